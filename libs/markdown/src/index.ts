@@ -1,0 +1,3 @@
+export { makeInert } from './make-inert.ts';
+export { repairLinks } from './repair-links.ts';
+export { splitMarkdown } from './split-markdown.ts';
