@@ -5,7 +5,7 @@ import { run } from './command.ts';
 import { type Account, accessTo, handOver } from './postgres-account.ts';
 import { type PostgresPrograms, postgresEnv } from './postgres-program.ts';
 import { randomPassword, recall } from './remembered.ts';
-import { ServerError } from './server-error.ts';
+import { explain, ServerError } from './server-error.ts';
 import { buildFolder } from './staging.ts';
 
 export interface Cluster {
@@ -42,6 +42,12 @@ export async function createCluster(
           ...options,
           env: postgresEnv(programs),
         },
+      );
+    } catch (error) {
+      throw explain(
+        error,
+        `Cannot create ${folder}`,
+        'Fix what it reports, or set DATABASE_URL to use another server.',
       );
     } finally {
       await opened.close();

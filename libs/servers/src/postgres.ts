@@ -46,8 +46,8 @@ async function preparePostgres({ dataDir, say }: ServerOptions, defer: Defer): P
     url: (port) => `postgres://onedoor:${password}@127.0.0.1:${port}/postgres`,
     signature: {
       uid: account?.uid ?? process.getuid?.(),
-      // The program's path may hold spaces, but not the start of another argument.
-      main: new RegExp(`^/((?! [-/]).)*/postgres -c cluster_name=${tag} `),
+      // The program's path may hold spaces, but a shell that only names it is not the server.
+      main: new RegExp(`^/((?! /).)*/postgres -c cluster_name=${tag} `),
       worker: new RegExp(`^postgres: ${tag}: `),
     },
     readyLine: 'database system is ready to accept connections',
