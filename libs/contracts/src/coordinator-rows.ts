@@ -1,0 +1,120 @@
+import type { StepKind } from './coordinator-commands.ts';
+import type { AgentFacts, ApprovalFacts, NoteFacts, RunEnding, RunFacts } from './coordinator-events.ts';
+import type { Settings } from './definition.ts';
+import type { Artifact, Caller, Said, Usage } from './values.ts';
+
+// The coordinator's rows that other services read.
+
+export type RunStatus = 'queued' | 'running' | 'input-required' | RunEnding;
+
+export interface RunRow extends RunFacts {
+  status: RunStatus;
+  /** Its place in the session, from 1. */
+  turn: number;
+  queuedAtMs: number;
+  finishedAtMs?: number;
+  attempt: number;
+  retries: number;
+  losses: number;
+  /** Its process died under it, so it now runs apart from healthy runs. */
+  suspect?: boolean;
+  crashesAlone?: number;
+  retryAtMs?: number;
+  /** It waits for the platform to say who its sender is. */
+  gated?: boolean;
+  /** Whether it counts towards its agent's limit on concurrent runs. */
+  holdsSlot: boolean;
+  /** Time that earlier attempts of this try spent before they parked. */
+  spentMs?: number;
+  steps?: number;
+  /** Tool calls so far, counted by a digest of name and arguments. */
+  calls?: Record<string, number>;
+  usage?: Usage;
+  pendingApprovals?: string[];
+  reminded?: boolean;
+  children?: string[];
+  asked?: Said;
+  response?: string;
+  error?: string;
+  artifacts?: Artifact[];
+}
+
+export interface StepRow {
+  runId: string;
+  stepId: string;
+  index: number;
+  kind: StepKind;
+  name: string;
+  digest: string;
+  /** The run's count of retries when it began. */
+  retries: number;
+  status: 'awaiting' | 'approved' | 'started' | 'done' | 'failed' | 'refused' | 'unknown';
+  input?: unknown;
+  output?: unknown;
+}
+
+export interface ApprovalRow extends ApprovalFacts {
+  agentId: string;
+  status: 'pending' | 'granted' | 'denied' | 'expired' | 'withdrawn';
+  requestedAtMs: number;
+  decidedBy?: string;
+  input?: unknown;
+  answer?: string;
+}
+
+export interface AgentRow extends AgentFacts {
+  revision: number;
+  enabled: boolean;
+  /** It is no longer in the config. */
+  removed?: boolean;
+  /** How often it was stopped. Each stop cancels the runs that were queued before it. */
+  stops: number;
+  /** The page that the sweep for those runs has reached. */
+  sweepPage?: number;
+}
+
+export interface LoadRow {
+  running: number;
+  /** Runs that wait for a slot are the backlog rows from `head` up to `tail`. */
+  head: number;
+  tail: number;
+  limit?: number;
+  spent?: Usage & { day: string };
+}
+
+export interface SummaryRow {
+  throughTurn: number;
+  summary?: string;
+}
+
+export interface NoteRow extends NoteFacts {
+  savedAtMs: number;
+  name?: string;
+  text?: string;
+}
+
+export interface KeyRow {
+  keyId: string;
+  hash: string;
+  holder: Caller;
+  createdAtMs: number;
+  revoked?: boolean;
+}
+
+export interface SettingsRow extends Settings {
+  agentIds: string[];
+  typeIds: string[];
+}
+
+export function isFinished(status: RunStatus): status is RunEnding {
+  return status === 'completed' || status === 'failed' || status === 'cancelled';
+}
+
+/** Budgets are counted by the day in UTC. */
+export function dayOf(timeMs: number): string {
+  return new Date(timeMs).toISOString().slice(0, 10);
+}
+
+export function spentOn(load: LoadRow | undefined, timeMs: number): Usage | undefined {
+  return load?.spent && load.spent.day === dayOf(timeMs) ? load.spent : undefined;
+}

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { event } from './event.ts';
+import type { PostFormat } from './platform.ts';
+import { Author, Destination, Id, TimeMs } from './values.ts';
+
+export const OutboxCommand = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('delivery.retry'), partId: Id }),
+  z.object({ type: z.literal('delivery.discard'), partId: Id }),
+]);
+export type OutboxCommand = z.infer<typeof OutboxCommand>;
+
+const partId = Id;
+const texts = z.object({ texts: z.array(z.string()) }).optional();
+
+export const OutboxEvent = z.discriminatedUnion('type', [
+  event('delivery.accepted', {
+    deliveryId: Id,
+    runId: Id.optional(),
+    to: Destination,
+    author: Author.optional(),
+    requestedAtMs: TimeMs,
+    parts: z.int().positive(),
+    content: texts,
+  }),
+  event('part.sending', { partId }),
+  event('part.checking', { partId }),
+  event('part.sent', { partId, messageId: z.string() }),
+  event('part.postponed', { partId, untilMs: TimeMs, inDoubt: z.boolean(), reason: z.string() }),
+  event('part.recut', { partId, format: z.enum(['markdown', 'plain']), parts: z.int().positive(), content: texts }),
+  event('part.died', { partId, reason: z.string() }),
+  event('part.revived', { partId }),
+  event('part.discarded', { partId }),
+  event('room.held', { room: z.string(), untilMs: TimeMs }),
+]);
+export type OutboxEvent = z.infer<typeof OutboxEvent>;
+
+/** One message of a delivery. */
+export interface PartRow {
+  partId: string;
+  deliveryId: string;
+  runId?: string;
+  to: Destination;
+  author?: Author;
+  format: PostFormat;
+  /** `blocked` is a part behind a dead one of the same delivery. */
+  status: 'waiting' | 'sending' | 'checking' | 'delivered' | 'dead' | 'blocked' | 'discarded';
+  requestedAtMs: number;
+  /** The part that follows it to the same thread. */
+  next?: string;
+  tries: number;
+  recuts?: number;
+  firstSentAtMs?: number;
+  triedAtMs?: number;
+  untilMs?: number;
+  /** It may have been posted, so it is looked for before it is sent again. */
+  inDoubt?: boolean;
+  reason?: string;
+  messageId?: string;
+  text?: string;
+}

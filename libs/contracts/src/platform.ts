@@ -1,0 +1,47 @@
+import type { Author, Destination, PlatformFile } from './values.ts';
+
+export type PostFormat = 'markdown' | 'plain';
+
+export interface Post {
+  /** Travels with the post, so that it can be found again. */
+  id: string;
+  to: Destination;
+  author?: Author;
+  format: PostFormat;
+  text: string;
+}
+
+export type PostResult =
+  | { kind: 'sent'; messageId: string }
+  /** It certainly was not posted, and may be later. */
+  | { kind: 'not-sent'; cause: string }
+  | { kind: 'rate-limited'; retryAfterMs: number }
+  /** It may have been posted. */
+  | { kind: 'unknown'; cause: string }
+  | { kind: 'too-long' | 'bad-content' | 'refused'; cause: string };
+
+export interface Person {
+  name: string;
+  /** Only an address that the platform has verified. */
+  email?: string;
+}
+
+/** All that Onedoor needs from a chat platform. */
+export interface Platform {
+  /** Never throws: every fault is a result. */
+  post(post: Post): Promise<PostResult>;
+  /** Looks for a post whose outcome is unknown: `sent` if it is there, `not-sent` only after a complete read. */
+  find(post: Post, sinceMs: number): Promise<PostResult>;
+  /** Undefined when the platform has no such person. Throws when it cannot say. */
+  person(id: string): Promise<Person | undefined>;
+  roomName(id: string): Promise<string | undefined>;
+  download(file: PlatformFile): Promise<Uint8Array>;
+}
+
+export type Platforms = (name: string) => Platform | undefined;
+
+/** The most that one post may hold, by format. */
+export type PostLimits = Record<PostFormat, number>;
+
+/** No request to a platform runs longer, so a successor knows how long to wait before it looks for a post. */
+export const PLATFORM_TIMEOUT_MS = 10_000;

@@ -1,0 +1,31 @@
+import type { AgentRow, ApprovalRow, RunRow } from './coordinator-rows.ts';
+import type { Settings } from './definition.ts';
+import type { Caller } from './values.ts';
+
+// Who may see and steer what. The API applies these to reads, and the coordinator to commands.
+
+type Admins = Pick<Settings, 'admins'> | undefined;
+
+export function isAdmin(caller: Caller, settings: Admins): boolean {
+  return caller.kind === 'operator' || (caller.kind === 'person' && !!settings?.admins.includes(caller.email));
+}
+
+export function mayManage(caller: Caller, agent: AgentRow, settings: Admins): boolean {
+  if (caller.kind === 'app') {
+    return agent.createdBy === `app:${caller.name}` && caller.types.some((type) => type === agent.agentType);
+  }
+  if (isAdmin(caller, settings)) return true;
+  return caller.kind === 'person' && (agent.owner === caller.email || !!agent.operators?.includes(caller.email));
+}
+
+export function maySeeRun(caller: Caller, run: RunRow, settings: Admins): boolean {
+  if (caller.kind === 'app') return run.app === caller.name;
+  if (isAdmin(caller, settings)) return true;
+  return caller.kind === 'person' && (run.person === caller.email || run.runsAs === caller.email);
+}
+
+/** Being an admin is not enough: only the CLI, which holds the data anyway, overrides the approvers. */
+export function mayDecide(caller: Caller, approval: ApprovalRow): boolean {
+  if (caller.kind === 'operator') return true;
+  return approval.approvers.includes(caller.kind === 'person' ? caller.email : `app:${caller.name}`);
+}

@@ -1,0 +1,81 @@
+import type {
+  AgentRow,
+  ApprovalRow,
+  Definition,
+  KeyRow,
+  LoadRow,
+  NoteRow,
+  PartRow,
+  RunRow,
+  SettingsRow,
+  StepRow,
+  SummaryRow,
+} from '@onedoor/contracts';
+import { Kysely, PostgresDialect } from 'kysely';
+import pg from 'pg';
+
+const POOL_SIZE = 8;
+export const CONNECT_TIMEOUT_MS = 3000;
+export const QUERY_TIMEOUT_MS = 30_000;
+
+interface Projected<Row> {
+  key: string;
+  data: Row;
+  due_at_ms: string | null;
+}
+
+/** The tables that are read across services. */
+interface Tables {
+  checkpoints: { service: string; sequence: string };
+  settings: Projected<SettingsRow>;
+  definitions: Projected<Definition>;
+  agents: Projected<AgentRow> & { owner: string };
+  loads: Projected<LoadRow>;
+  api_keys: Projected<KeyRow>;
+  summaries: Projected<SummaryRow>;
+  runs: Projected<RunRow> & { agent_id: string; session_id: string; turn: number; status: string; bytes: number };
+  steps: Projected<StepRow> & { run_id: string };
+  approvals: Projected<ApprovalRow>;
+  notes: Projected<NoteRow> & { agent_id: string; kind: string; private_to: string | null; saved_at_ms: string };
+  parts: Projected<PartRow> & { status: string };
+}
+
+export type Database = Kysely<Tables>;
+type ProjectionName = Exclude<keyof Tables, 'checkpoints'>;
+
+/** Connects on first use, so that a service starts while Postgres is down. */
+export function openDatabase(url: string): Database {
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: POOL_SIZE,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    query_timeout: QUERY_TIMEOUT_MS,
+  });
+  // A broken connection also fails its query, which is where it is handled. Unheard, it would end the process.
+  const ignore = (): void => {};
+  pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  return new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+}
+
+export async function findRow<Name extends ProjectionName>(
+  db: Database,
+  table: Name,
+  key: string,
+): Promise<Tables[Name]['data'] | undefined> {
+  const found = await db
+    .selectFrom(table as ProjectionName)
+    .select('data')
+    .where('key', '=', key)
+    .executeTakeFirst();
+  return found?.data;
+}
+
+export function findSettings(db: Database): Promise<SettingsRow | undefined> {
+  return findRow(db, 'settings', 'settings');
+}
+
+/** The sequence of the last commit that a service's tables hold. */
+export async function checkpointOf(db: Database, service: string): Promise<number> {
+  const row = await db.selectFrom('checkpoints').select('sequence').where('service', '=', service).executeTakeFirst();
+  return Number(row?.sequence ?? 0);
+}

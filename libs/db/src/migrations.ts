@@ -1,0 +1,79 @@
+import { OnedoorError } from '@onedoor/contracts';
+import { type Kysely, type Migration, Migrator, sql } from 'kysely';
+import type { Database } from './database.ts';
+
+interface Projection {
+  /** Columns beside `key`, `data`, `due_at_ms` and `open`, for what is queried. */
+  columns?: string[];
+  indexes?: string[];
+}
+
+const DUE = '(due_at_ms) where due_at_ms is not null';
+const OPEN = '(key) where open';
+
+// The primary key is the only constraint, since a row that Postgres refused would block every replay.
+function createProjections(projections: Record<string, Projection>): string {
+  return Object.entries(projections)
+    .flatMap(([name, { columns = [], indexes = [] }]) => [
+      `create table ${name} (${['key text collate "C" primary key', 'data json', 'due_at_ms bigint', 'open boolean', ...columns]})`,
+      ...indexes.map((index) => `create index on ${name} ${index}`),
+    ])
+    .join(';\n');
+}
+
+const STATEMENTS: Record<string, string> = {
+  '001-checkpoints':
+    'create table checkpoints (service text primary key, sequence bigint, commit_id text, counter bigint)',
+  '002-coordinator': createProjections({
+    coordinator_outcomes: {},
+    settings: {},
+    definitions: {},
+    types: {},
+    agents: { columns: ['owner text'], indexes: ['(owner)', OPEN] },
+    loads: { indexes: [DUE] },
+    backlog: {},
+    api_keys: {},
+    people: {},
+    rates: {},
+    threads: {},
+    conversations: {},
+    summaries: {},
+    runs: {
+      columns: [
+        'agent_id text collate "C"',
+        'session_id text collate "C"',
+        'turn integer',
+        'status text',
+        'bytes integer',
+      ],
+      indexes: ['(session_id, turn)', "(agent_id) where status in ('queued', 'running', 'input-required')", DUE, OPEN],
+    },
+    steps: { columns: ['run_id text collate "C"'], indexes: ['(run_id)'] },
+    approvals: { indexes: [DUE] },
+    notes: {
+      columns: ['agent_id text', 'kind text', 'private_to text', 'saved_at_ms bigint'],
+      indexes: ['(agent_id, kind, saved_at_ms)'],
+    },
+  }),
+  '003-outbox': createProjections({
+    outbox_outcomes: {},
+    lanes: {},
+    holds: {},
+    parts: { columns: ['status text'], indexes: ["(key) where status = 'dead'", DUE, OPEN] },
+  }),
+};
+
+export async function migrate(db: Database): Promise<void> {
+  const migrations = Object.fromEntries(
+    Object.entries(STATEMENTS).map(([name, statements]): [string, Migration] => [
+      name,
+      { up: async (target: Kysely<unknown>) => void (await sql.raw(statements).execute(target)) },
+    ]),
+  );
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (error instanceof Error && error.message.startsWith('corrupted migrations')) {
+    const message = 'A newer Onedoor has migrated this database. Upgrade Onedoor, or give it an empty database.';
+    throw new OnedoorError('db.newer_schema', message, { cause: error });
+  }
+  if (error) throw error;
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { Kvm } from '@nats-io/kv';
+import { Objm } from '@nats-io/obj';
+import { AuthorizationError, connect, type NatsConnection } from '@nats-io/transport-node';
+import { isPermanent, messageOf, OnedoorError } from '@onedoor/contracts';
+import type { Logger } from '@onedoor/telemetry';
+import { CommandWriter } from './command-writer.ts';
+import { Files } from './files.ts';
+import { Secrets } from './secrets.ts';
+import { ensureStreams, explainStorageError, growStream, type Storage, shareOf } from './streams.ts';
+
+const RETRY_MS = 250;
+const API_TIMEOUT_MS = 1000;
+const CREATE_TIMEOUT_MS = 5000;
+
+export interface LogOptions {
+  url: string;
+  storage: Storage;
+  rootKey: string | undefined;
+  logger: Logger;
+  /** How long to keep trying at first. A service waits for ever; a command at a terminal does not. */
+  patienceMs: number;
+}
+
+/** One process's connection to NATS, and everything that is stored there. */
+export interface Log {
+  nats: NatsConnection;
+  jetstream: JetStreamClient;
+  manager: JetStreamManager;
+  files: Files;
+  secrets: Secrets;
+  commands: CommandWriter;
+  isConnected(): boolean;
+  close(): Promise<void>;
+}
+
+export async function connectLog(options: LogOptions): Promise<Log> {
+  const deadlineMs = Date.now() + options.patienceMs;
+  for (let tries = 0; ; tries++) {
+    let nats: NatsConnection | undefined;
+    try {
+      nats = await connectNats(options.url);
+      return await openLog(nats, options);
+    } catch (thrown) {
+      await nats?.close();
+      const error = explainStorageError(thrown);
+      if (isPermanent(error)) throw error;
+      const message = `Cannot reach NATS (${messageOf(error)}). Check NATS_URL, and that the server runs with JetStream.`;
+      if (error instanceof AuthorizationError || Date.now() > deadlineMs)
+        throw new OnedoorError('log.unreachable', message);
+      if (tries === 0) options.logger.warn(message);
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+function connectNats(url: string): Promise<NatsConnection> {
+  const servers = url.split(',').map((server) => new URL(server.includes('://') ? server : `nats://${server}`));
+  const [user, pass] = [servers[0]?.username, servers[0]?.password].map((part) => decodeURIComponent(part ?? ''));
+  return connect({
+    servers: servers.map((server) => server.host),
+    ...(pass ? { user, pass } : user ? { token: user } : {}),
+    ...(servers[0]?.protocol === 'tls:' && { tls: {} }),
+    timeout: CREATE_TIMEOUT_MS,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: RETRY_MS,
+    pingInterval: 5000,
+    noAsyncTraces: true,
+  });
+}
+
+function requireSafeVersion(version: string): void {
+  if (version.localeCompare('2.10.23', 'en', { numeric: true }) >= 0) return;
+  const message = `NATS ${version} can lose acknowledged messages in a crash. Use 2.10.23 or later, with "sync_interval: always".`;
+  throw new OnedoorError('log.old_server', message);
+}
+
+async function openLog(nats: NatsConnection, { storage, rootKey, logger }: LogOptions): Promise<Log> {
+  requireSafeVersion(nats.info?.version ?? '0');
+  const creator = await jetstreamManager(nats, { timeout: CREATE_TIMEOUT_MS });
+  await ensureStreams(creator, storage);
+  const { replicas } = storage;
+  const bucket = await new Objm(nats).create('FILES', { replicas, max_bytes: shareOf(storage, 'files') });
+  await growStream(creator, (await bucket.status()).streamInfo.config, shareOf(storage, 'files'));
+  const sealed = await new Kvm(nats).create('SECRETS', { replicas, max_bytes: shareOf(storage, 'secrets') });
+
+  let connected = true;
+  void (async (): Promise<void> => {
+    for await (const { type } of nats.status()) {
+      if (type !== 'disconnect' && type !== 'reconnect') continue;
+      connected = type === 'reconnect';
+      if (connected) logger.info('Connected to NATS again');
+      else logger.warn('Lost the connection to NATS');
+    }
+  })();
+
+  const parts = {
+    nats,
+    jetstream: jetstream(nats, { timeout: API_TIMEOUT_MS }),
+    files: new Files(bucket),
+    isConnected: (): boolean => connected,
+  };
+  return {
+    ...parts,
+    manager: await jetstreamManager(nats, { timeout: API_TIMEOUT_MS, checkAPI: false }),
+    secrets: await Secrets.open(sealed, rootKey),
+    commands: new CommandWriter(parts),
+    close: () => nats.close(),
+  };
+}

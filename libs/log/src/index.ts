@@ -1,0 +1,15 @@
+export { RowWatcher } from './announcements.ts';
+export { type Door, watchCapacity } from './capacity.ts';
+export { cleanJson } from './clean-json.ts';
+export type { Bodies } from './command-writer.ts';
+export { type Commit, lastSequenceOf, parseCommit } from './commit.ts';
+export { connectLog, type Log } from './connect.ts';
+export { pack, unpack } from './payload.ts';
+export { decideBatch } from './processor/decide-batch.ts';
+export { Draft } from './processor/draft.ts';
+export { type Foundation, startProcessor } from './processor/processor.ts';
+export { replay } from './processor/replay.ts';
+export * from './processor/service.ts';
+export type { Secrets } from './secrets.ts';
+export { COMMANDS, commandSubject, EVENTS, eventSubject, type Storage } from './streams.ts';
+export { readSubject } from './subject-reader.ts';

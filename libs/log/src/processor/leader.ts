@@ -1,0 +1,163 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '@onedoor/contracts';
+import type { Logger } from '@onedoor/telemetry';
+import { announce } from '../announcements.ts';
+import { appendCommit, newCommitId } from '../commit.ts';
+import type { Log } from '../connect.ts';
+import { trimCommands } from '../trim.ts';
+import { type Decided, decideBatch, type Entry, rejection } from './decide-batch.ts';
+import type { Draft } from './draft.ts';
+import { type Heads, headsOf, Intake } from './intake.ts';
+import { OpenEffects } from './open-effects.ts';
+import type { RowStore } from './row-store.ts';
+import type { Performer, Rules } from './service.ts';
+import type { Head } from './takeover.ts';
+
+const MAX_TIMERS_PER_BATCH = 200;
+/** Keeps a timer whose decision did not clear it from spinning the loop. */
+const STUCK_TIMER_PAUSE_MS = 1000;
+const MAX_SLEEP_MS = 60_000;
+
+export interface LeaderOptions {
+  log: Log;
+  rules: Rules;
+  store: RowStore;
+  performer: Performer;
+  head: Head;
+  trimIntervalMs: number;
+  logger: Logger;
+}
+
+/** One term of one service: take, decide, append, project, react, until anything goes wrong. */
+export class Leader {
+  readonly #options: LeaderOptions;
+  readonly #effects: OpenEffects;
+  #head: Head;
+  #results: Entry[] = [];
+  #nextDueMs = 0;
+  #nextTrimMs: number;
+  #stopAt: Heads | undefined;
+  #resume: (() => void) | undefined;
+
+  constructor(options: LeaderOptions) {
+    this.#options = options;
+    this.#head = options.head;
+    this.#nextTrimMs = Date.now() + options.trimIntervalMs;
+    this.#effects = new OpenEffects(options.performer, (result) => {
+      this.#results.push({ input: { kind: 'result', result } });
+      this.#wake();
+    });
+  }
+
+  /** Returns after `drain()`. Otherwise it throws, and the caller recovers. */
+  async lead(term: AbortController, onLeading: () => void): Promise<void> {
+    const { log, rules, store, performer } = this.#options;
+    const intake = new Intake(log, rules, this.#head.positions, { signal: term.signal, wake: () => this.#wake() });
+    term.signal.addEventListener('abort', () => this.#wake());
+    try {
+      for (const table of rules.tables.filter(({ effect }) => effect)) {
+        this.#effects.match(await store.openRows(table), { resumed: true, position: this.#head.sequence });
+      }
+      performer.onResumed?.();
+      const headsAtStart = await headsOf(log, rules);
+      intake.read(headsAtStart).catch((error) => term.abort(error));
+      onLeading();
+
+      for (;;) {
+        // Lets everything that is ready to arrive join this batch.
+        await nextTurn();
+        term.signal.throwIfAborted();
+        const saturated = performer.isSaturated?.() ?? false;
+        // What was stored before a deadline passed must be seen before that deadline's timer.
+        const dueMs = !saturated && intake.hasReached(headsAtStart) ? this.#nextDueMs : Number.POSITIVE_INFINITY;
+        if (Date.now() >= this.#nextTrimMs) await this.#trim(intake);
+        if (this.#results.length > 0 || (!saturated && intake.hasArrivals()) || Date.now() >= dueMs) {
+          const timers = Date.now() >= dueMs ? await this.#dueTimers() : [];
+          await this.#process([...this.#results.splice(0), ...(saturated ? [] : intake.take()), ...timers], intake);
+        } else if (this.#stopAt && intake.hasReached(this.#stopAt) && !performer.isBusy?.()) return;
+        else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs));
+      }
+    } finally {
+      this.#effects.close();
+    }
+  }
+
+  /** Ends the term once all that is stored by now has been decided, and the effects in hand are recorded. */
+  async drain(): Promise<void> {
+    this.#stopAt = await headsOf(this.#options.log, this.#options.rules);
+    this.#wake();
+  }
+
+  async #process(entries: Entry[], intake: Intake): Promise<void> {
+    const id = newCommitId();
+    const { draft, value: decided } = await this.#decide(entries, id);
+    if (decided.eventsAsJson.length > 0) await this.#commit(id, decided.eventsAsJson, draft.changes, intake);
+    else if (entries.some(({ input }) => input.kind === 'due')) this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
+    for (const { subject, outcome } of decided.replies)
+      this.#options.log.nats.publish(subject, JSON.stringify(outcome));
+  }
+
+  /** An entry that cannot be decided is recorded as rejected, and blocks nothing. */
+  async #decide(entries: Entry[], id: string): Promise<{ draft: Draft; value: Decided }> {
+    const { rules, store, logger } = this.#options;
+    const commit = { id, nowMs: Date.now() };
+    for (;;) {
+      const drafted = await store.draft((draft) => decideBatch(rules, entries, commit, draft));
+      const { failure } = drafted.value;
+      if (!failure) return drafted;
+      const { entry, error } = failure;
+      if (entry.input.kind === 'rejected') throw error;
+      logger.error({ input: entry.input.kind, cause: messageOf(error) }, 'Rejected an input that cannot be decided');
+      // A rejected timer would stay due, and be recorded again without end.
+      if (entry.input.kind === 'due') {
+        entries.splice(entries.indexOf(entry), 1);
+        this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
+      } else entry.input = rejection(error);
+    }
+  }
+
+  async #commit(id: string, eventsAsJson: string[], changes: Draft['changes'], intake: Intake): Promise<void> {
+    const { log, rules, store } = this.#options;
+    const header = { id, counter: this.#head.counter + 1, positions: intake.positions };
+    const sequence = await appendCommit(log, rules.name, this.#head.sequence, header, eventsAsJson);
+    this.#head = { ...header, sequence };
+    // The commit is the fact, so effects need not wait for its projection.
+    this.#effects.match(changes.values(), { resumed: false, position: sequence });
+    await store.project(changes, { sequence, counter: header.counter, commitId: id });
+
+    const announced: string[] = [];
+    for (const { table, key, row } of changes.values()) {
+      if (row === null) continue;
+      this.#nextDueMs = Math.min(this.#nextDueMs, table.dueAtMs?.(row) ?? Number.POSITIVE_INFINITY);
+      if (table.announce?.(row)) announced.push(key);
+    }
+    announce(log, announced);
+  }
+
+  async #dueTimers(): Promise<Entry[]> {
+    const timers = await this.#options.store.timers(this.#options.rules.tables, MAX_TIMERS_PER_BATCH + 1);
+    const nowMs = Date.now();
+    const due = timers.filter((timer) => timer.dueAtMs <= nowMs).slice(0, MAX_TIMERS_PER_BATCH);
+    this.#nextDueMs = timers[due.length]?.dueAtMs ?? Number.POSITIVE_INFINITY;
+    return due.map(({ table, key }) => ({ input: { kind: 'due', table, key } }));
+  }
+
+  /** Drops the commands that a commit has passed. Repeats record nothing, so an empty commit may have to pass them. */
+  async #trim(intake: Intake): Promise<void> {
+    const { log, rules, trimIntervalMs } = this.#options;
+    this.#nextTrimMs = Date.now() + trimIntervalMs;
+    if (intake.positions.commands > this.#head.positions.commands)
+      await this.#commit(newCommitId(), [], new Map(), intake);
+    await trimCommands(log, rules.name, this.#head.positions.commands);
+  }
+
+  async #sleepUntil(atMs: number): Promise<void> {
+    const timer = setTimeout(() => this.#wake(), Math.min(atMs - Date.now(), MAX_SLEEP_MS));
+    await new Promise<void>((resume) => (this.#resume = resume));
+    clearTimeout(timer);
+  }
+
+  #wake(): void {
+    this.#resume?.();
+  }
+}

@@ -1,0 +1,33 @@
+import { idOfRow, type RowChange } from './draft.ts';
+import type { Performer } from './service.ts';
+
+/** Keeps the effects that are running equal to those that the rows call for. */
+export class OpenEffects {
+  readonly #open = new Map<string, { id: string; stop: (() => void) | undefined }>();
+  readonly #performer: Performer;
+  readonly #finish: (result: unknown) => void;
+
+  constructor(performer: Performer, finish: (result: unknown) => void) {
+    this.#performer = performer;
+    this.#finish = finish;
+  }
+
+  match(changes: Iterable<RowChange>, how: { resumed: boolean; position: number }): void {
+    const context = { ...how, finish: this.#finish };
+    for (const { table, key, row } of changes) {
+      if (!table.effect) continue;
+      const rowId = idOfRow(table, key);
+      const open = this.#open.get(rowId);
+      const effect = row === null ? undefined : table.effect(row);
+      if (open?.id === effect?.id) continue;
+      open?.stop?.();
+      if (effect) this.#open.set(rowId, { id: effect.id, stop: this.#performer.start(effect, context) });
+      else this.#open.delete(rowId);
+    }
+  }
+
+  close(): void {
+    for (const { stop } of this.#open.values()) stop?.();
+    this.#performer.close?.();
+  }
+}

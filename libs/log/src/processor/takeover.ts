@@ -1,0 +1,41 @@
+import { OnedoorError } from '@onedoor/contracts';
+import { appendCommit, newCommitId, type Positions, readCommit } from '../commit.ts';
+import type { Log } from '../connect.ts';
+import { COMMANDS, eventSubject } from '../streams.ts';
+import { catchUp, verifiedCheckpoint } from './catch-up.ts';
+import type { RowStore } from './row-store.ts';
+import type { Rules } from './service.ts';
+
+/** A service's last commit. */
+export interface Head {
+  sequence: number;
+  counter: number;
+  positions: Positions;
+}
+
+/** Fences every earlier leader with an empty commit, then brings the tables up to it. */
+export async function takeOver(log: Log, rules: Rules, store: RowStore, signal: AbortSignal): Promise<Head> {
+  const from = await verifiedCheckpoint(log, rules, store);
+  const last = await readCommit(log, { last_by_subj: eventSubject(rules.name) });
+  const positions = last?.positions ?? { commands: 0, followed: {} };
+
+  // A consumer that starts past the end is silently moved to the end, which would skip commands.
+  const { state } = await log.manager.streams.info(COMMANDS);
+  if (positions.commands > state.last_seq) {
+    throw new OnedoorError(
+      'log.commands_truncated',
+      `The ${rules.name} has read ${COMMANDS} to ${positions.commands}, but it ends at ${state.last_seq}. Restore it, or create it again with first_seq above ${positions.commands}.`,
+    );
+  }
+
+  const counter = (last?.counter ?? 0) + 1;
+  const sequence = await appendCommit(
+    log,
+    rules.name,
+    last?.sequence ?? 0,
+    { id: newCommitId(), counter, positions },
+    [],
+  );
+  await catchUp(log, rules, store, { from, head: sequence }, signal);
+  return { sequence, counter, positions };
+}

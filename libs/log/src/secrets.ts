@@ -1,0 +1,81 @@
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+import type { KV } from '@nats-io/kv';
+import { OnedoorError } from '@onedoor/contracts';
+
+const FORMAT_VERSION = 1;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const MIN_ROOT_KEY_LENGTH = 16;
+const PROOF = 'root-key';
+
+/** Values sealed with AES-256-GCM in a key-value bucket, and signatures, all derived from the root key. */
+export class Secrets {
+  readonly #bucket: KV;
+  readonly #rootKey: string | undefined;
+
+  private constructor(bucket: KV, rootKey: string | undefined) {
+    this.#bucket = bucket;
+    this.#rootKey = rootKey;
+  }
+
+  /** Refuses a root key other than the first one that this log was opened with. */
+  static async open(bucket: KV, rootKey: string | undefined): Promise<Secrets> {
+    const secrets = new Secrets(bucket, rootKey);
+    if (rootKey === undefined) return secrets;
+    const proof = secrets.sign('proof', PROOF);
+    const stored = await bucket.get(PROOF);
+    if (!stored) await bucket.create(PROOF, proof);
+    else if (stored.string() !== proof) {
+      const message = 'ONEDOOR_SECRET is not the key that this data was sealed with. Set it to the original key.';
+      throw new OnedoorError('secrets.wrong_root_key', message);
+    }
+    return secrets;
+  }
+
+  sign(purpose: string, text: string): string {
+    return createHmac('sha256', this.#derive(purpose)).update(text).digest('base64url');
+  }
+
+  async set(scope: string, name: string, value: string): Promise<void> {
+    const key = keyOf(scope, name);
+    const nonce = randomBytes(NONCE_BYTES);
+    // The name is authenticated too, so that one owner's entry cannot be copied over another's.
+    const cipher = createCipheriv('aes-256-gcm', this.#derive('sealing'), nonce).setAAD(Buffer.from(key));
+    const sealed = Buffer.concat([cipher.update(value), cipher.final()]);
+    await this.#bucket.put(key, Buffer.concat([Buffer.of(FORMAT_VERSION), nonce, cipher.getAuthTag(), sealed]));
+  }
+
+  async get(scope: string, name: string): Promise<string | undefined> {
+    const key = keyOf(scope, name);
+    const entry = await this.#bucket.get(key);
+    if (entry?.operation !== 'PUT') return undefined;
+    const tagAt = 1 + NONCE_BYTES;
+    const decipher = createDecipheriv('aes-256-gcm', this.#derive('sealing'), entry.value.subarray(1, tagAt));
+    decipher.setAAD(Buffer.from(key)).setAuthTag(entry.value.subarray(tagAt, tagAt + TAG_BYTES));
+    return Buffer.concat([decipher.update(entry.value.subarray(tagAt + TAG_BYTES)), decipher.final()]).toString();
+  }
+
+  delete(scope: string, name: string): Promise<void> {
+    return this.#bucket.purge(keyOf(scope, name));
+  }
+
+  async names(scope: string): Promise<string[]> {
+    const names: string[] = [];
+    for await (const key of await this.#bucket.keys(keyOf(scope, '*'))) names.push(key.slice(key.indexOf('.') + 1));
+    return names.sort();
+  }
+
+  #derive(purpose: string): Buffer {
+    if (this.#rootKey === undefined || this.#rootKey.length < MIN_ROOT_KEY_LENGTH) {
+      throw new OnedoorError(
+        'secrets.no_root_key',
+        `Set ONEDOOR_SECRET, the same for every service, to ${MIN_ROOT_KEY_LENGTH} or more random characters: "openssl rand -base64 32" makes some.`,
+      );
+    }
+    return Buffer.from(hkdfSync('sha256', this.#rootKey, 'onedoor', purpose, 32));
+  }
+}
+
+function keyOf(scope: string, name: string): string {
+  return `${Buffer.from(scope).toString('base64url')}.${name}`;
+}

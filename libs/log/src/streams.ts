@@ -1,0 +1,84 @@
+import {
+  DiscardPolicy,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamManager,
+  RetentionPolicy,
+  StorageType,
+  type StreamConfig,
+} from '@nats-io/jetstream';
+import { OnedoorError, type ServiceName } from '@onedoor/contracts';
+
+export const COMMANDS = 'COMMANDS';
+export const EVENTS = 'EVENTS';
+const INSUFFICIENT_STORAGE = 10047;
+
+export const commandSubject = (service: ServiceName): string => `onedoor.commands.${service}`;
+export const eventSubject = (service: ServiceName): string => `onedoor.events.${service}`;
+
+export interface Storage {
+  sizeBytes: number;
+  replicas: number;
+}
+
+/** How the configured size is shared out. */
+export const SHARES = { commands: 0.1, events: 0.6, files: 0.29, secrets: 0.01 };
+
+export function hasApiCode(error: unknown, ...codes: number[]): boolean {
+  return error instanceof JetStreamApiError && codes.includes(error.code);
+}
+
+export async function ensureStreams(manager: JetStreamManager, storage: Storage): Promise<void> {
+  const common = { storage: StorageType.File, discard: DiscardPolicy.New, num_replicas: storage.replicas };
+  const streams = [
+    { name: COMMANDS, subjects: ['onedoor.commands.*'], max_bytes: shareOf(storage, 'commands') },
+    {
+      name: EVENTS,
+      subjects: ['onedoor.events.*'],
+      max_bytes: shareOf(storage, 'events'),
+      deny_delete: true,
+      deny_purge: true,
+    },
+  ];
+  for (const wanted of streams) {
+    const { config } = await manager.streams.info(wanted.name).catch((error) => {
+      if (!hasApiCode(error, JetStreamApiCodes.StreamNotFound)) throw error;
+      return manager.streams.add({ ...common, ...wanted });
+    });
+    refuseDiscarding(config);
+    await growStream(manager, config, wanted.max_bytes);
+  }
+}
+
+export function shareOf(storage: Storage, share: keyof typeof SHARES): number {
+  return Math.floor(storage.sizeBytes * SHARES[share]);
+}
+
+/** A stream only ever grows, so that a process with an older config cannot shrink it. */
+export async function growStream(manager: JetStreamManager, config: StreamConfig, maxBytes: number): Promise<void> {
+  if (config.max_bytes > 0 && config.max_bytes < maxBytes) {
+    await manager.streams.update(config.name, { max_bytes: maxBytes });
+  }
+}
+
+function refuseDiscarding(config: StreamConfig): void {
+  const keepsAll =
+    config.discard === DiscardPolicy.New &&
+    config.retention === RetentionPolicy.Limits &&
+    config.storage === StorageType.File &&
+    config.max_age === 0 &&
+    config.max_msgs <= 0 &&
+    config.max_msgs_per_subject <= 0;
+  if (keepsAll) return;
+  throw new OnedoorError(
+    'log.stream_discards',
+    `The stream ${config.name} has limits that discard messages. Give it file storage, limits retention and "discard: new", with no limit on age or on the number of messages.`,
+  );
+}
+
+export function explainStorageError(error: unknown): unknown {
+  if (!hasApiCode(error, INSUFFICIENT_STORAGE)) return error;
+  const message =
+    "NATS has less storage than Onedoor reserves. Lower storage.size, or raise the server's max_file_store.";
+  return new OnedoorError('log.insufficient_storage', message, { cause: error });
+}

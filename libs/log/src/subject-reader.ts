@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AckPolicy, type ConsumerMessages, DeliverPolicy } from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import type { Log } from './connect.ts';
+import { unpack } from './payload.ts';
+
+const HEARTBEAT_MS = 500;
+const RETRY_MS = 200;
+const PREFETCHED_MESSAGES = 32;
+const ABANDONED_AFTER_MS = 10_000;
+
+export interface StoredMessage {
+  sequence: number;
+  json: string;
+}
+
+/**
+ * Yields a subject's messages in order, each once, until the signal ends it. The client's own ordered consumer can
+ * stall for a minute after a server is killed, so on silence, an error or a gap this makes a new consumer.
+ */
+export async function* readSubject(
+  log: Log,
+  from: { stream: string; subject: string; afterSequence: number },
+  signal: AbortSignal,
+): AsyncGenerator<StoredMessage> {
+  let position = from.afterSequence;
+  while (!signal.aborted && !log.nats.isClosed()) {
+    let messages: ConsumerMessages | undefined;
+    const stop = (): void => messages?.stop();
+    signal.addEventListener('abort', stop);
+    try {
+      messages = await consume(log, from.stream, from.subject, position);
+      if (signal.aborted) return;
+      let deliveries = 0;
+      for await (const message of messages) {
+        const { deliverySequence, streamSequence } = message.info;
+        if (deliverySequence !== ++deliveries || signal.aborted) break;
+        const json = await unpack(log.files, message.string());
+        position = streamSequence;
+        yield { sequence: position, json };
+      }
+    } catch {
+      await sleep(RETRY_MS);
+    } finally {
+      signal.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+}
+
+async function consume(log: Log, stream: string, subject: string, afterSequence: number): Promise<ConsumerMessages> {
+  if (!log.isConnected()) throw new Error('NATS is down');
+  const info = await log.manager.consumers.add(stream, {
+    filter_subject: subject,
+    ack_policy: AckPolicy.None,
+    deliver_policy: DeliverPolicy.StartSequence,
+    opt_start_seq: afterSequence + 1,
+    inactive_threshold: nanos(ABANDONED_AFTER_MS),
+    mem_storage: true,
+    num_replicas: 1,
+  });
+  const messages = await log.jetstream.consumers
+    .getConsumerFromInfo(info)
+    .consume({ max_messages: PREFETCHED_MESSAGES, idle_heartbeat: HEARTBEAT_MS, abort_on_missing_resource: true });
+  void (async (): Promise<void> => {
+    for await (const { type } of messages.status()) {
+      if (type === 'heartbeats_missed' || type === 'no_responders') messages.stop();
+    }
+  })();
+  return messages;
+}

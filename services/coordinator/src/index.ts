@@ -1,0 +1,2 @@
+export { startCoordinator } from './coordinator.ts';
+export { coordinatorRules } from './rules.ts';

@@ -1,0 +1,63 @@
+import { type ApprovalRow, type Destination, PERSON_ROOM_PREFIX, type RunRow } from '@onedoor/contracts';
+import { type CurrentAgent, findAgent } from './agents/tables.ts';
+import type { Decision } from './decision.ts';
+
+const SILENCE = /(?:^|\n)[ \t]*NO_REPLY$/;
+
+/** Asks the outbox to post, in the agent's name. */
+export function say(
+  decision: Decision,
+  to: Destination,
+  text: string,
+  as: CurrentAgent | undefined,
+  runId?: string,
+): void {
+  const author = as && { name: as.agent.name, icon: as.definition.icon };
+  decision.emit({
+    type: 'delivery.requested',
+    deliveryId: decision.newId('dlv'),
+    runId,
+    to,
+    author,
+    content: { text },
+  });
+}
+
+/** Posts where the run was asked for. A run from the API has no such place: its caller reads its status. */
+export function sayForRun(decision: Decision, run: RunRow, text: string, to: Destination | undefined = run.to): void {
+  if (to) say(decision, to, text, findAgent(decision, run.agentId), run.runId);
+}
+
+export function deliverAnswer(decision: Decision, run: RunRow, response: string): void {
+  const text = response.trimEnd();
+  if (text.endsWith('NO_REPLY') && SILENCE.test(text.slice(-200))) return;
+  if (text !== '') sayForRun(decision, run, text);
+  else if (run.addressed) sayForRun(decision, run, 'I finished, but with an empty answer.');
+}
+
+/** A room that did not ask is not troubled with a failure. The owner hears of it instead. */
+export function deliverFailure(decision: Decision, run: RunRow, error: string): void {
+  if (run.addressed) sayForRun(decision, run, `I could not finish this. ${error}`);
+  else if (run.to) {
+    const owner = { platform: run.to.platform, room: PERSON_ROOM_PREFIX + run.runsAs };
+    sayForRun(decision, run, `Run ${run.runId}, on a message that was not addressed to me, failed. ${error}`, owner);
+  }
+}
+
+export function notAllowed({ agent }: CurrentAgent): string {
+  return `${agent.name} does not answer you, because you are not among the people that it is open to. Its owner can add you.`;
+}
+
+export function describeRequest({ kind, name, input, approvalId, approvers }: ApprovalRow): string {
+  if (kind === 'question') return String(input);
+  const how = `${approvers.join(' or ')} can decide: \`onedoor approvals approve ${approvalId}\`, or \`deny\`.`;
+  if (kind === 'plan') return `${input}\n\nThis plan needs approval. ${how}`;
+  // Escaped as JSON allows, so that no argument can close the fence.
+  const args = JSON.stringify(input ?? {}, null, 2).replaceAll('`', '\\u0060');
+  return `I need approval to run \`${name.replaceAll('`', "'")}\` with:\n\`\`\`json\n${args}\n\`\`\`\n${how}`;
+}
+
+export function describeWait({ kind, approvalId }: ApprovalRow): string {
+  const what = kind === 'question' ? 'an answer to my question' : `a decision on approval \`${approvalId}\``;
+  return `I am waiting for ${what}. I will take your message after that.`;
+}

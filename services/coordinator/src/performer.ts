@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type IdentityAnswer, type IdentityQuestion, type RunRow, runnerSubjects } from '@onedoor/contracts';
+import { checkpointOf, type Database } from '@onedoor/db';
+import type { EffectContext, Foundation, Log, Performer } from '@onedoor/log';
+import { sql } from 'kysely';
+import type { Sweep } from './agents/tables.ts';
+import { Dispatcher } from './dispatcher.ts';
+import type { EffectResult } from './runs/results.ts';
+import type { RunEffect } from './runs/tables.ts';
+
+const RETRY_MS = 100;
+const IDENTIFY_TIMEOUT_MS = 5000;
+const SWEEP_PAGE_RUNS = 200;
+
+export function newPerformer({ log, db }: Foundation, term: number): Performer<RunEffect | Sweep, EffectResult> {
+  const dispatcher = new Dispatcher(log, term);
+  return {
+    start(effect, context) {
+      if (effect.kind === 'sweep') return untilDone(() => findStoppedRuns(db, effect, context.position), context);
+      if (effect.kind === 'identify') return untilDone(() => identify(log, effect.run), context);
+      return dispatcher.add({ run: effect.run, position: context.position }, context.resumed);
+    },
+    onResumed: () => dispatcher.open(),
+    close: () => dispatcher.close(),
+  };
+}
+
+/** Repeats a read until it gives a result, or the effect is stopped. */
+function untilDone(read: () => Promise<EffectResult | undefined>, { finish }: EffectContext<EffectResult>): () => void {
+  let stopped = false;
+  void (async (): Promise<void> => {
+    while (!stopped) {
+      const result = await read().catch(() => undefined);
+      if (result) return finish(result);
+      await sleep(RETRY_MS);
+    }
+  })();
+  return () => {
+    stopped = true;
+  };
+}
+
+/** Runners hold the platforms' tokens, so one of them asks. */
+async function identify(log: Log, { runId, to, sender }: RunRow): Promise<EffectResult> {
+  const question: IdentityQuestion = { platform: to?.platform ?? '', id: sender?.id ?? '' };
+  const reply = await log.nats.request(runnerSubjects.identify, JSON.stringify(question), {
+    timeout: IDENTIFY_TIMEOUT_MS,
+  });
+  return { kind: 'identity', runId, answer: reply.json<IdentityAnswer>() };
+}
+
+async function findStoppedRuns(
+  db: Database,
+  { agentId, stops }: Sweep,
+  position: number,
+): Promise<EffectResult | undefined> {
+  if ((await checkpointOf(db, 'coordinator')) < position) return undefined;
+  const found = await db
+    .selectFrom('runs')
+    .select('key')
+    .where('agent_id', '=', agentId)
+    .where(sql<boolean>`status in ('queued', 'running', 'input-required') and (data->>'stops')::int < ${stops}`)
+    .limit(SWEEP_PAGE_RUNS)
+    .execute();
+  return { kind: 'stopped-runs', agentId, stops, runIds: found.map(({ key }) => key) };
+}

@@ -1,0 +1,83 @@
+import { CoordinatorCommand, CoordinatorEvent, type Outcome } from '@onedoor/contracts';
+import { byType, type Evolvers, type Handlers, type Rules } from '@onedoor/log';
+import { applyConfig } from './agents/apply-config.ts';
+import { agentEvolvers } from './agents/evolve.ts';
+import { createKey, revokeKey } from './agents/keys.ts';
+import { putAgent, switchAgent } from './agents/manage.ts';
+import { agents, apiKeys, definitions, settings, types } from './agents/tables.ts';
+import type { Decision } from './decision.ts';
+import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
+import { routingEvolvers } from './routing/evolve.ts';
+import { ignore, receiveMessage } from './routing/receive-message.ts';
+import { people, rates, threads } from './routing/tables.ts';
+import { cancelRunById, resetSessionByKey, startRun } from './runs/api-commands.ts';
+import { endAttempt } from './runs/attempts.ts';
+import { delegate } from './runs/delegate.ts';
+import { runEvolvers } from './runs/evolve.ts';
+import { admitBacklog, launchRun } from './runs/lifecycle.ts';
+import { type EffectResult, takeResult } from './runs/results.ts';
+import { summariseSession } from './runs/sessions.ts';
+import { backlog, conversations, loads, runs, summaries } from './runs/tables.ts';
+import { decideApproval, expireIfDue } from './steps/approvals.ts';
+import { stepEvolvers } from './steps/evolve.ts';
+import { beginStep, finishStep } from './steps/steps.ts';
+import { approvals, steps } from './steps/tables.ts';
+
+const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefined> = {
+  'message.receive': receiveMessage,
+  'input.ignore': ({ reason }, decision) => ignore(reason, decision),
+  'run.start': startRun,
+  'run.cancel': cancelRunById,
+  'run.delegate': delegate,
+  'session.reset': resetSessionByKey,
+  'session.summarise': summariseSession,
+  'step.begin': beginStep,
+  'step.finish': finishStep,
+  'attempt.end': endAttempt,
+  'approval.decide': decideApproval,
+  'note.save': saveNote,
+  'note.forget': forgetNote,
+  'config.apply': applyConfig,
+  'agent.put': putAgent,
+  'agent.switch': switchAgent,
+  'key.create': createKey,
+  'key.revoke': revokeKey,
+};
+
+const evolvers: Evolvers<CoordinatorEvent> = {
+  ...agentEvolvers,
+  ...routingEvolvers,
+  ...runEvolvers,
+  ...stepEvolvers,
+  ...noteEvolvers,
+  // The outbox takes it from here.
+  'delivery.requested': () => {},
+};
+
+const decideCommand = byType<CoordinatorCommand, Decision, Outcome | undefined>(commandHandlers);
+
+function takeTimer(table: string, key: string, decision: Decision): void {
+  if (table === loads.name) admitBacklog(decision, key);
+  else if (table === approvals.name) expireIfDue(key, decision);
+  else if (decision.need(runs, key).retryAtMs !== undefined) launchRun(decision, decision.need(runs, key));
+}
+
+export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, EffectResult> = {
+  name: 'coordinator',
+  tables: [
+    ...[settings, definitions, types, agents, apiKeys],
+    ...[threads, people, rates],
+    ...[runs, conversations, summaries, loads, backlog],
+    ...[steps, approvals, notes],
+  ],
+  commands: CoordinatorCommand,
+  events: CoordinatorEvent,
+  follows: {},
+  decide(input, decision) {
+    if (input.kind === 'command') return decideCommand(input.command, decision);
+    if (input.kind === 'result') takeResult(input.result, decision);
+    if (input.kind === 'due') takeTimer(input.table, input.key, decision);
+    return undefined;
+  },
+  evolve: byType(evolvers),
+};

@@ -1,0 +1,85 @@
+import type { RunRow } from '@onedoor/contracts';
+import type { Rows } from '@onedoor/log';
+import type { SliceEvolvers } from '../decision.ts';
+import { backlog, conversations, keyInBacklog, loadOf, loads, runs, summaries } from './tables.ts';
+
+/** Changes a run, and keeps its agent's count of slots in step with it. */
+function changeRun(rows: Rows, runId: string, change: (run: RunRow) => Partial<RunRow>): RunRow {
+  const before = rows.need(runs, runId);
+  const after = { ...before, ...change(before) };
+  rows.put(runs, runId, after);
+  if (after.holdsSlot !== before.holdsSlot) {
+    const load = loadOf(rows, after.agentId);
+    rows.put(loads, after.agentId, { ...load, running: load.running + (after.holdsSlot ? 1 : -1) });
+  }
+  return after;
+}
+
+export const runEvolvers = {
+  'run.queued'({ run, content, atMs }, rows) {
+    const { turns = 0, open = [] } = rows.get(conversations, run.conversation) ?? {};
+    const turn = turns + 1;
+    rows.put(conversations, run.conversation, { sessionId: run.sessionId, turns: turn, open: [...open, run.runId] });
+    const counters = { attempt: 0, retries: 0, losses: 0, holdsSlot: false };
+    rows.put(runs, run.runId, { ...run, ...counters, status: 'queued', turn, queuedAtMs: atMs, asked: content });
+    if (run.parent) changeRun(rows, run.parent.runId, ({ children = [] }) => ({ children: [...children, run.runId] }));
+  },
+  'run.deferred'({ runId, limit }, rows) {
+    const { agentId } = rows.need(runs, runId);
+    const load = loadOf(rows, agentId);
+    rows.put(backlog, keyInBacklog(agentId, load.tail), { runId });
+    rows.put(loads, agentId, { ...load, tail: load.tail + 1, limit });
+  },
+  'backlog.advanced'({ agentId }, rows) {
+    const load = loadOf(rows, agentId);
+    rows.delete(backlog, keyInBacklog(agentId, load.head));
+    rows.put(loads, agentId, { ...load, head: load.head + 1 });
+  },
+  'run.gated': ({ runId }, rows) => changeRun(rows, runId, () => ({ gated: true, holdsSlot: true })),
+  'run.admitted': ({ runId, person, content }, rows) =>
+    changeRun(rows, runId, ({ asked }) => ({ person, asked: asked && { ...asked, author: content?.author } })),
+
+  'attempt.started': ({ runId }, rows) =>
+    changeRun(rows, runId, ({ attempt }) => ({
+      status: 'running',
+      attempt: attempt + 1,
+      holdsSlot: true,
+      gated: undefined,
+      retryAtMs: undefined,
+    })),
+  'attempt.abandoned': ({ runId, why, retryAtMs }, rows) =>
+    changeRun(rows, runId, ({ retries, losses, crashesAlone = 0 }) => ({
+      status: 'queued',
+      retryAtMs,
+      ...(why === 'failed' ? { retries: retries + 1, spentMs: undefined } : { losses: losses + 1 }),
+      ...(why.startsWith('crashed') && { suspect: true }),
+      ...(why === 'crashed-alone' && { crashesAlone: crashesAlone + 1 }),
+    })),
+  'run.parked': ({ runId, spentMs }, rows) =>
+    changeRun(rows, runId, (run) => ({
+      // It may have been decided while the attempt was still winding down.
+      status: run.pendingApprovals?.length ? 'input-required' : 'queued',
+      holdsSlot: false,
+      reminded: undefined,
+      spentMs: (run.spentMs ?? 0) + spentMs,
+    })),
+  'run.reminded': ({ runId }, rows) => rows.patch(runs, runId, { reminded: true }),
+  'run.finished'({ runId, status, content, atMs }, rows) {
+    const run = changeRun(rows, runId, () => ({
+      ...content,
+      status,
+      finishedAtMs: atMs,
+      holdsSlot: false,
+      gated: undefined,
+      retryAtMs: undefined,
+      calls: undefined,
+    }));
+    const { open } = rows.need(conversations, run.conversation);
+    rows.patch(conversations, run.conversation, { open: open.filter((other) => other !== runId) });
+  },
+
+  'session.reset': ({ conversation, sessionId }, rows) =>
+    rows.patch(conversations, conversation, { sessionId, turns: 0 }),
+  'session.summarised': ({ runId, throughTurn, content }, rows) =>
+    rows.put(summaries, rows.need(runs, runId).sessionId, { throughTurn, summary: content?.summary }),
+} satisfies SliceEvolvers;
