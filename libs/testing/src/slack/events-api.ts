@@ -1,6 +1,6 @@
-import { Agent, errors } from 'undici';
+import { Agent } from 'undici';
 import type { Channel } from './channel.ts';
-import { type EventResponse, postSigned, type Signing, serialise } from './signed-post.ts';
+import { type EventResponse, LateAnswerError, postSigned, type Signing, serialise } from './signed-post.ts';
 import type { Timers } from './timers.ts';
 import type { Wire } from './wire-shapes.ts';
 import type { Workspace } from './workspace.ts';
@@ -16,6 +16,8 @@ type Attempt = 'acknowledged' | 'no_retry' | 'http_error' | 'http_timeout' | 'co
 
 const RETRY_DELAYS_MS = [100, 60_000, 300_000];
 const DELAYED_EVENTS_DELAYS_MS: number[] = Array(24).fill(3_600_000);
+// A busy Node server accepts connections slowly. Without a bound they pile up, time out, and breed retries.
+const MAX_CONNECTIONS = 256;
 
 export const NOTHING_SENT: Sending = { acknowledged: Promise.resolve(false), settled: Promise.resolve() };
 
@@ -23,7 +25,7 @@ export const NOTHING_SENT: Sending = { acknowledged: Promise.resolve(false), set
 export class EventsApi {
   /** Read at each attempt, so that retries find an app that came back on another port. */
   url: string | undefined;
-  readonly #agent = new Agent();
+  readonly #agent = new Agent({ connections: MAX_CONNECTIONS });
   readonly #workspace: Workspace;
   readonly #timers: Timers;
   readonly #retryDelaysMs: number[];
@@ -79,7 +81,7 @@ export class EventsApi {
       if (status >= 200 && status < 300) return 'acknowledged';
       return headers['x-slack-no-retry'] === '1' ? 'no_retry' : 'http_error';
     } catch (error) {
-      return error instanceof errors.RequestAbortedError ? 'http_timeout' : 'connection_failed';
+      return error instanceof LateAnswerError ? 'http_timeout' : 'connection_failed';
     }
   }
 

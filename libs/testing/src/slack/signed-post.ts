@@ -1,5 +1,4 @@
 import { createHmac } from 'node:crypto';
-import { EventEmitter } from 'node:events';
 import type { Dispatcher } from 'undici';
 
 export interface Signing {
@@ -23,8 +22,10 @@ export function serialise(value: unknown): string {
   return JSON.stringify(value).replaceAll('/', '\\/');
 }
 
-/** Rejects if there is no connection, or with the code `UND_ERR_ABORTED` if the answer is late. */
-export async function postSigned(
+export class LateAnswerError extends Error {}
+
+/** Rejects if the connection fails or the answer is late. */
+export function postSigned(
   dispatcher: Dispatcher,
   url: string,
   body: string | Uint8Array,
@@ -38,20 +39,29 @@ export async function postSigned(
     'x-slack-signature': `v0=${signature}`,
     ...(retryNum ? { 'x-slack-retry-num': String(retryNum), 'x-slack-retry-reason': retryReason } : {}),
   };
-  // undici takes an emitter as a signal, which costs far less per request than an AbortSignal.
-  const signal = new EventEmitter();
-  const deadline = setTimeout(() => signal.emit('abort'), ACKNOWLEDGE_WITHIN_MS);
-  try {
-    const response = await dispatcher.request({
-      origin,
-      path: pathname + search,
-      method: 'POST',
-      headers,
-      body,
-      signal,
-    });
-    return { status: response.statusCode, headers: response.headers, body: await response.body.text() };
-  } finally {
-    clearTimeout(deadline);
-  }
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let head: Omit<EventResponse, 'body'>;
+    let deadline: NodeJS.Timeout | undefined;
+    const handler: Dispatcher.DispatchHandler = {
+      // The deadline starts here because time spent waiting for one of our own connections is not the app's.
+      onRequestStart(controller) {
+        const giveUp = (): void => controller.abort(new LateAnswerError(`${url} did not answer within 3 s.`));
+        deadline = setTimeout(giveUp, ACKNOWLEDGE_WITHIN_MS);
+      },
+      onResponseStart(_controller, status, headers) {
+        head = { status, headers };
+      },
+      onResponseData: (_controller, chunk) => chunks.push(chunk),
+      onResponseEnd() {
+        clearTimeout(deadline);
+        resolve({ ...head, body: Buffer.concat(chunks).toString() });
+      },
+      onResponseError(_controller, error) {
+        clearTimeout(deadline);
+        reject(error);
+      },
+    };
+    dispatcher.dispatch({ origin, path: pathname + search, method: 'POST', headers, body }, handler);
+  });
 }
