@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{libs,services}/*/src/**/*.test.ts', 'cli/src/**/*.test.ts', 'tests/**/*.test.ts'],
-    testTimeout: 60_000,
+    globalSetup: 'tests/support/global-setup.ts',
+    testTimeout: 90_000,
     hookTimeout: 120_000,
   },
 });

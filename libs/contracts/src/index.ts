@@ -1,4 +1,5 @@
 export * from './api-key.ts';
+export * from './artifact-link.ts';
 export * from './command.ts';
 export * from './coordinator-commands.ts';
 export * from './coordinator-events.ts';

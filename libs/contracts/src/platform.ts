@@ -28,8 +28,8 @@ export interface Person {
 
 /** All that Onedoor needs from a chat platform. */
 export interface Platform {
-  /** Never throws: every fault is a result. */
-  post(post: Post): Promise<PostResult>;
+  /** Starts no request that could post after `startByMs`. Never throws: every fault is a result. */
+  post(post: Post, startByMs: number): Promise<PostResult>;
   /** Looks for a post whose outcome is unknown: `sent` if it is there, `not-sent` only after a complete read. */
   find(post: Post, sinceMs: number): Promise<PostResult>;
   /** Undefined when the platform has no such person. Throws when it cannot say. */
@@ -41,7 +41,7 @@ export interface Platform {
 export type Platforms = (name: string) => Platform | undefined;
 
 /** The most that one post may hold, by format. */
-export type PostLimits = Record<PostFormat, number>;
+export type PostLimits = Record<PostFormat, { limit: number; measure?(text: string): number }>;
 
 /** No request to a platform runs longer, so a successor knows how long to wait before it looks for a post. */
 export const PLATFORM_TIMEOUT_MS = 10_000;

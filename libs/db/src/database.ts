@@ -79,3 +79,11 @@ export async function checkpointOf(db: Database, service: string): Promise<numbe
   const row = await db.selectFrom('checkpoints').select('sequence').where('service', '=', service).executeTakeFirst();
   return Number(row?.sequence ?? 0);
 }
+
+/** Whether Postgres is away, starting, or has no tables yet. */
+export function isOutage(error: Error & { code?: string }): boolean {
+  return (
+    /^(ECONN|EPIPE|ENOTFOUND|08|57P|53300|42P01)/.test(error.code ?? '') ||
+    /Connection terminated|timeout/i.test(error.message)
+  );
+}

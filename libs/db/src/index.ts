@@ -1,3 +1,5 @@
 export * from './database.ts';
 export * from './lease.ts';
+export * from './lists.ts';
 export * from './migrations.ts';
+export * from './runs.ts';

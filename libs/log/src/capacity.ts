@@ -1,3 +1,4 @@
+import type { RunningService } from '@onedoor/contracts';
 import type { Log } from './connect.ts';
 import { EVENTS } from './streams.ts';
 
@@ -5,10 +6,12 @@ const CHECK_INTERVAL_MS = 2000;
 /** What is left is kept for finishing the work that was acknowledged. */
 const FULL_AT = 0.9;
 
-export interface Door {
+/** A failed write is forgotten after this, or a replica that was taken out of rotation would never come back. */
+const FAILURE_MEMORY_MS = 5000;
+
+export interface Door extends RunningService {
   /** Why no new work may be taken in, if so. */
   closedBecause(): string | undefined;
-  stop(): void;
 }
 
 /** Closes the door before EVENTS is full. */
@@ -20,11 +23,18 @@ export async function watchCapacity(log: Log): Promise<Door> {
   };
   await check();
   const timer = setInterval(check, CHECK_INTERVAL_MS);
+  const closedBecause = (): string | undefined => {
+    if (!log.isConnected()) return 'NATS is down';
+    return full ? 'the log is nearly full; raise storage.size and restart' : undefined;
+  };
   return {
-    closedBecause() {
-      if (!log.isConnected()) return 'NATS is down';
-      return full ? 'the log is nearly full; raise storage.size and restart' : undefined;
+    closedBecause,
+    health() {
+      const failure = log.commands.lastFailure;
+      const recent = failure && Date.now() - failure.atMs < FAILURE_MEMORY_MS;
+      const cause = closedBecause() ?? (recent ? `a write failed (${failure.cause})` : undefined);
+      return cause ? { ready: false, state: `down: ${cause}` } : { ready: true, state: 'up' };
     },
-    stop: () => clearInterval(timer),
+    stop: async () => clearInterval(timer),
   };
 }

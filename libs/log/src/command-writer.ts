@@ -41,8 +41,8 @@ type Connection = Pick<Log, 'nats' | 'jetstream' | 'files' | 'isConnected'>;
 
 /** Stores commands in order. NATS syncs every message, so all that gathers during one write shares the next. */
 export class CommandWriter {
-  /** Why the last write failed, until one succeeds. */
-  lastFailure: string | undefined;
+  /** The last write, if it failed. */
+  lastFailure: { cause: string; atMs: number } | undefined;
   readonly #log: Connection;
   readonly #waiting = new Map<ServiceName, Waiting[]>();
   readonly #inbox = createInbox();
@@ -112,9 +112,9 @@ export class CommandWriter {
         this.lastFailure = undefined;
         for (const entry of batch) entry.resolve();
       } catch (cause) {
-        this.lastFailure = messageOf(cause);
+        this.lastFailure = { cause: messageOf(cause), atMs: Date.now() };
         // Those behind fail too, or they would overtake these.
-        const error = unavailable(this.lastFailure);
+        const error = unavailable(this.lastFailure.cause);
         for (const entry of [...batch, ...queue.splice(0)]) entry.reject(error);
       }
     }

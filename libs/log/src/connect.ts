@@ -8,15 +8,16 @@ import type { Logger } from '@onedoor/telemetry';
 import { CommandWriter } from './command-writer.ts';
 import { Files } from './files.ts';
 import { Secrets } from './secrets.ts';
-import { ensureStreams, explainStorageError, growStream, type Storage, shareOf } from './streams.ts';
+import { ensureStorage, explainStorageError, FILES, SECRETS, type Storage } from './streams.ts';
 
 const RETRY_MS = 250;
 const API_TIMEOUT_MS = 1000;
-const CREATE_TIMEOUT_MS = 5000;
+const CONNECT_TIMEOUT_MS = 5000;
 
 export interface LogOptions {
   url: string;
-  storage: Storage;
+  /** Without it nothing is created, so that a command at a terminal cannot size the streams. */
+  storage?: Storage;
   rootKey: string | undefined;
   logger: Logger;
   /** How long to keep trying at first. A service waits for ever; a command at a terminal does not. */
@@ -62,7 +63,7 @@ function connectNats(url: string): Promise<NatsConnection> {
     servers: servers.map((server) => server.host),
     ...(pass ? { user, pass } : user ? { token: user } : {}),
     ...(servers[0]?.protocol === 'tls:' && { tls: {} }),
-    timeout: CREATE_TIMEOUT_MS,
+    timeout: CONNECT_TIMEOUT_MS,
     maxReconnectAttempts: -1,
     reconnectTimeWait: RETRY_MS,
     pingInterval: 5000,
@@ -78,12 +79,9 @@ function requireSafeVersion(version: string): void {
 
 async function openLog(nats: NatsConnection, { storage, rootKey, logger }: LogOptions): Promise<Log> {
   requireSafeVersion(nats.info?.version ?? '0');
-  const creator = await jetstreamManager(nats, { timeout: CREATE_TIMEOUT_MS });
-  await ensureStreams(creator, storage);
-  const { replicas } = storage;
-  const bucket = await new Objm(nats).create('FILES', { replicas, max_bytes: shareOf(storage, 'files') });
-  await growStream(creator, (await bucket.status()).streamInfo.config, shareOf(storage, 'files'));
-  const sealed = await new Kvm(nats).create('SECRETS', { replicas, max_bytes: shareOf(storage, 'secrets') });
+  if (storage) await ensureStorage(nats, storage);
+  const bucket = await new Objm(nats).open(FILES);
+  const sealed = await new Kvm(nats).open(SECRETS);
 
   let connected = true;
   void (async (): Promise<void> => {

@@ -3,14 +3,20 @@ import {
   JetStreamApiCodes,
   JetStreamApiError,
   type JetStreamManager,
+  jetstreamManager,
   RetentionPolicy,
   StorageType,
   type StreamConfig,
 } from '@nats-io/jetstream';
+import { Kvm } from '@nats-io/kv';
+import { Objm } from '@nats-io/obj';
+import type { NatsConnection } from '@nats-io/transport-node';
 import { OnedoorError, type ServiceName } from '@onedoor/contracts';
 
 export const COMMANDS = 'COMMANDS';
 export const EVENTS = 'EVENTS';
+export const FILES = 'FILES';
+export const SECRETS = 'SECRETS';
 const INSUFFICIENT_STORAGE = 10047;
 
 export const commandSubject = (service: ServiceName): string => `onedoor.commands.${service}`;
@@ -22,13 +28,22 @@ export interface Storage {
 }
 
 /** How the configured size is shared out. */
-export const SHARES = { commands: 0.1, events: 0.6, files: 0.29, secrets: 0.01 };
+const SHARES = { commands: 0.1, events: 0.6, files: 0.29, secrets: 0.01 };
 
-export function hasApiCode(error: unknown, ...codes: number[]): boolean {
+function hasApiCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof JetStreamApiError && codes.includes(error.code);
 }
 
-export async function ensureStreams(manager: JetStreamManager, storage: Storage): Promise<void> {
+export async function ensureStorage(nats: NatsConnection, storage: Storage): Promise<void> {
+  const manager = await jetstreamManager(nats);
+  await ensureStreams(manager, storage);
+  const { replicas } = storage;
+  await new Kvm(nats).create(SECRETS, { replicas, max_bytes: shareOf(storage, 'secrets') });
+  const files = await new Objm(nats).create(FILES, { replicas, max_bytes: shareOf(storage, 'files') });
+  await growStream(manager, (await files.status()).streamInfo.config, shareOf(storage, 'files'));
+}
+
+async function ensureStreams(manager: JetStreamManager, storage: Storage): Promise<void> {
   const common = { storage: StorageType.File, discard: DiscardPolicy.New, num_replicas: storage.replicas };
   const streams = [
     { name: COMMANDS, subjects: ['onedoor.commands.*'], max_bytes: shareOf(storage, 'commands') },
@@ -50,12 +65,12 @@ export async function ensureStreams(manager: JetStreamManager, storage: Storage)
   }
 }
 
-export function shareOf(storage: Storage, share: keyof typeof SHARES): number {
+function shareOf(storage: Storage, share: keyof typeof SHARES): number {
   return Math.floor(storage.sizeBytes * SHARES[share]);
 }
 
 /** A stream only ever grows, so that a process with an older config cannot shrink it. */
-export async function growStream(manager: JetStreamManager, config: StreamConfig, maxBytes: number): Promise<void> {
+async function growStream(manager: JetStreamManager, config: StreamConfig, maxBytes: number): Promise<void> {
   if (config.max_bytes > 0 && config.max_bytes < maxBytes) {
     await manager.streams.update(config.name, { max_bytes: maxBytes });
   }

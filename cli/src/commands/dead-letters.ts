@@ -1,0 +1,29 @@
+import { keyOfPlace, type OutboxCommand } from '@onedoor/contracts';
+import { type ClientOptions, withClient } from '../client.ts';
+import { printTable, remark } from '../output.ts';
+
+const MAX_LISTED = 1000;
+
+export function listDeadLetters(options: ClientOptions): Promise<void> {
+  return withClient(options, async ({ db }) => {
+    const parts = await db
+      .selectFrom('parts')
+      .select('data')
+      .where('status', '=', 'dead')
+      .orderBy('key', 'desc')
+      .limit(MAX_LISTED)
+      .execute();
+    const rows = parts.map(({ data: part }) => [part.partId, keyOfPlace(part.to), part.runId ?? '', part.reason ?? '']);
+    printTable(['ID', 'TO', 'RUN', 'CAUSE'], rows, 'There are no dead letters.');
+    if (rows.length === MAX_LISTED) remark(`These are the newest ${MAX_LISTED}.`);
+  });
+}
+
+export function settleDeadLetter(command: OutboxCommand, options: ClientOptions): Promise<void> {
+  return withClient(options, async ({ submit }) => {
+    await submit<unknown, 'outbox'>('outbox', command);
+    remark(
+      command.type === 'delivery.retry' ? `${command.partId} is being sent again.` : `Discarded ${command.partId}.`,
+    );
+  });
+}

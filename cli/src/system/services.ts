@@ -1,0 +1,66 @@
+import { fileURLToPath } from 'node:url';
+import type { Config, Environment } from '@onedoor/config';
+import type { Platforms, RunningService } from '@onedoor/contracts';
+import { type Foundation, watchCapacity } from '@onedoor/log';
+import type { FastifyInstance } from 'fastify';
+import { namesOfPlatforms, POST_LIMITS } from './platforms.ts';
+import type { Service } from './service-names.ts';
+
+export interface Setting extends Foundation {
+  app: FastifyInstance;
+  platforms: Platforms;
+  config(): Config;
+  url(): string;
+}
+
+export interface Started extends RunningService {
+  /** The config, or a file that it names, has changed. */
+  reload?(): void;
+}
+
+/** Each loads only when it is started. */
+export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> = {
+  coordinator: async (setting) => (await import('@onedoor/coordinator')).startCoordinator(setting),
+
+  async outbox(setting) {
+    const { startOutbox } = await import('@onedoor/outbox');
+    return startOutbox(setting, setting.platforms, {
+      maxAgeMs: () => setting.config().delivery.maxAge,
+      limits: POST_LIMITS,
+    });
+  },
+
+  async runner({ log, db, logger, platforms, config, url }) {
+    const { startRunner } = await import('@onedoor/runner');
+    return startRunner({
+      ...{ log, db, logger, platforms },
+      workerPath: fileURLToPath(new URL('worker.js', import.meta.url)),
+      workerEnvironment: () => withoutOurSecrets(config()),
+      describe: () => ({ configFile: config().file, url: url(), platforms: namesOfPlatforms(config()) }),
+    });
+  },
+
+  async 'ingress-slack'({ app, log, logger, config }) {
+    const { slackEventsRoute } = await import('@onedoor/ingress-slack');
+    const door = await watchCapacity(log);
+    app.register(slackEventsRoute, { log, door, logger, signingSecret: () => config().slack?.signingSecret });
+    return door;
+  },
+
+  async web({ app, log, db, logger }) {
+    const { watchDatabase, webRoutes } = await import('@onedoor/web');
+    const [door, database] = [await watchCapacity(log), watchDatabase(db)];
+    app.register(webRoutes, { log, db, door, logger });
+    return {
+      health: () => (database.health().ready ? door.health() : database.health()),
+      stop: async () => void (await Promise.all([door.stop(), database.stop()])),
+    };
+  },
+};
+
+/** Agents' code gets the environment, but not the keys to Onedoor's own stores and platforms. */
+function withoutOurSecrets({ environment, slack }: Config): Environment {
+  const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, ...rest } = environment;
+  const tokens: unknown[] = [slack?.botToken, slack?.signingSecret];
+  return Object.fromEntries(Object.entries(rest).filter(([, value]) => !tokens.includes(value?.trim())));
+}

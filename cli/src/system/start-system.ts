@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '@onedoor/config';
+import type { Health } from '@onedoor/contracts';
+import { openDatabase } from '@onedoor/db';
+import { connectLog, type Log } from '@onedoor/log';
+import type { Logger } from '@onedoor/telemetry';
+import { type Address, createHttpServer, listen } from './http-server.ts';
+import type { Lifetime } from './lifetime.ts';
+import { platformsOf } from './platforms.ts';
+import type { Stores } from './running-up.ts';
+import { DEFAULT_HOST, DEFAULT_PORT, type Service } from './service-names.ts';
+import { STARTERS, type Started } from './services.ts';
+
+const LAST_REQUESTS_MS = 3000;
+
+export interface SystemOptions {
+  services: readonly Service[];
+  stores: Stores;
+  address: Address | undefined;
+  config(): Config;
+  logger: Logger;
+  lifetime: Lifetime;
+  /** Runs before any input is taken. */
+  prepare?(log: Log): Promise<void>;
+}
+
+export interface System {
+  log: Log;
+  url: string;
+  isReady(): boolean;
+  reload(): void;
+}
+
+/** Starts some of the services in this process, on one connection and one port. */
+export async function startSystem({
+  services,
+  stores,
+  address,
+  config,
+  logger,
+  lifetime,
+  prepare,
+}: SystemOptions): Promise<System> {
+  const { size: sizeBytes, replicas } = config().storage;
+  const { natsUrl, databaseUrl, rootKey } = stores;
+  const log = await connectLog({
+    url: natsUrl,
+    storage: { sizeBytes, replicas },
+    rootKey,
+    logger,
+    patienceMs: Infinity,
+  });
+  lifetime.defer(() => log.close());
+  const db = openDatabase(databaseUrl);
+  lifetime.defer(() => db.destroy());
+  await prepare?.(log);
+
+  const started = new Map<Service, Started>();
+  const health = (): Record<string, Health> =>
+    Object.fromEntries(
+      [...started].map(([name, service]) => [
+        name,
+        lifetime.isEnding() ? { ready: false, state: 'stopping' } : service.health(),
+      ]),
+    );
+  const app = createHttpServer(health);
+  lifetime.defer(() => Promise.race([app.close(), sleep(LAST_REQUESTS_MS)]));
+
+  let url = `http://${DEFAULT_HOST}:${DEFAULT_PORT}`;
+  const setting = {
+    log,
+    db,
+    databaseUrl,
+    logger,
+    app,
+    config,
+    platforms: platformsOf(config),
+    url: () => config().url ?? url,
+  };
+  const start = async (name: Service): Promise<void> => {
+    const service = await STARTERS[name]({ ...setting, onFatal: lifetime.fail });
+    started.set(name, service);
+    lifetime.defer(() => service.stop());
+  };
+
+  // The port comes first, so that a clash ends the start before any work is taken up.
+  const [serving, working] = [services.filter(hasRoutes), services.filter((name) => !hasRoutes(name))];
+  for (const name of serving) await start(name);
+  for (const name of working)
+    started.set(name, { health: () => ({ ready: false, state: 'starting' }), stop: async () => {} });
+  const listening = address && (await listen(app, address));
+  if (listening && services.includes('web')) url = listening;
+  for (const name of working.toReversed()) await start(name);
+
+  return {
+    log,
+    url: listening ?? url,
+    isReady: () => Object.values(health()).every(({ ready }) => ready),
+    reload() {
+      for (const service of started.values()) service.reload?.();
+    },
+  };
+}
+
+export function hasRoutes(service: Service): boolean {
+  return service === 'web' || service === 'ingress-slack';
+}

@@ -1,0 +1,3 @@
+export { z } from 'zod';
+export * from './tool.ts';
+export * from './turn.ts';

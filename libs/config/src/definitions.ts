@@ -1,0 +1,78 @@
+import type { Definition, Definitions, Driver } from '@onedoor/contracts';
+import type { Problem } from './problems.ts';
+import type { Behaviour, ConfigFile } from './schema.ts';
+
+const DEFAULT_TIMEOUT_MS = 15 * 60_000;
+const DEFAULT_LIMITS = { toolCallsPerRun: 50, repeatedCalls: 5, concurrentRuns: 250, tokensPerDay: 20_000_000 };
+const GUIDE = { name: 'Guide', owner: 'operator@localhost' };
+
+export function driverOf(behaviour: Behaviour, baseDir: string): Driver {
+  const { instructions, model, module, a2a, agui, tools, mcp, skills } = behaviour;
+  return { baseDir, instructions, model, module, a2a, agui, tools, mcp, skills };
+}
+
+/** The part of a config that is recorded in the log, with every default filled in. */
+export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
+  const { runsPerPersonPerMinute, ...sharedLimits } = file.limits;
+  const define = (behaviour: Behaviour, access: Definition['access']): Definition => ({
+    driver: driverOf(behaviour, baseDir),
+    icon: behaviour.icon,
+    access: behaviour.access ?? access,
+    timeoutMs: behaviour.timeout ?? DEFAULT_TIMEOUT_MS,
+    maxRetries: behaviour.maxRetries ?? 0,
+    limits: { ...DEFAULT_LIMITS, ...sharedLimits, ...behaviour.limits },
+    approvals: mapValues(behaviour.approvals ?? {}, ({ expires, ...rule }) => ({ ...rule, expiresMs: expires })),
+    delegates: behaviour.delegates ?? [],
+  });
+
+  const isEmpty = Object.keys({ ...file.agents, ...file.types }).length === 0;
+  const agents: Definitions['agents'] = isEmpty
+    ? { guide: { ...GUIDE, definition: define({}, 'workspace') } }
+    : mapValues(file.agents, (agent, id) => ({
+        name: agent.name ?? id,
+        owner: agent.owner,
+        definition: define(agent, 'workspace'),
+      }));
+  const ids = Object.keys(agents);
+  const defaultAgent = ids.length === 1 ? ids[0] : ids.find((id) => file.agents[id]?.default);
+  return {
+    settings: { admins: file.admins, runsPerPersonPerMinute, defaultAgent },
+    agents,
+    types: mapValues(file.types, (type) => define(type, [])),
+  };
+}
+
+/** Faults that only show between one part of the file and another. */
+export function crossProblems(file: ConfigFile): Problem[] {
+  const defaults = Object.keys(file.agents).filter((id) => file.agents[id]?.default);
+  const problems: Problem[] = defaults
+    .slice(1)
+    .map((id) => ({ path: ['agents', id, 'default'], message: `is also set on ${defaults[0]}. Keep one` }));
+  for (const [path, behaviour] of behavioursOf(file)) {
+    for (const [index, id] of (behaviour.delegates ?? []).entries()) {
+      if (Object.hasOwn(file.agents, id)) continue;
+      problems.push({ path: [...path, 'delegates', index], message: `names "${id}", which is not under "agents"` });
+    }
+    const limited = (behaviour.limits?.costPerDay ?? file.limits.costPerDay) !== undefined;
+    if (limited && behaviour.model && !behaviour.model.price) {
+      problems.push({
+        path: [...path, 'model'],
+        message: 'needs a price, such as { input: 3, output: 15 }, for costPerDay to count',
+      });
+    }
+  }
+  return problems;
+}
+
+export function behavioursOf(file: ConfigFile): [string[], Behaviour][] {
+  return (['agents', 'types'] as const).flatMap((section) =>
+    Object.entries(file[section]).map(([id, behaviour]): [string[], Behaviour] => [[section, id], behaviour]),
+  );
+}
+
+function mapValues<From, To>(
+  record: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}

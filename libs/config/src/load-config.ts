@@ -1,0 +1,116 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Definitions, messageOf, OnedoorError } from '@onedoor/contracts';
+import { behavioursOf, crossProblems, definitionsOf, driverOf } from './definitions.ts';
+import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
+import { ConfigFile, driverShape } from './schema.ts';
+import { type Environment, envFileOf, expand, mapStrings, readEnvironment, type Variable } from './variables.ts';
+import { type LineProblem, readYaml } from './yaml-source.ts';
+
+export const DEFAULT_CONFIG_FILE = 'onedoor.yaml';
+
+export interface Config extends Pick<ConfigFile, 'url' | 'slack' | 'delivery' | 'storage'> {
+  /** Undefined when there is no file, and the guide runs. */
+  file: string | undefined;
+  environment: Environment;
+  definitions: Definitions;
+  /** The files whose change calls for loading it again. */
+  sources: string[];
+}
+
+export interface LoadOptions {
+  /** A file that is named must exist. The default one need not. */
+  file: string | undefined;
+  /** Whether agents run on this machine, so that their files and variables must be here. */
+  runsAgents: boolean;
+}
+
+export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
+  const path = resolve(named ?? DEFAULT_CONFIG_FILE);
+  const baseDir = dirname(path);
+  const present = named !== undefined || existsSync(path);
+  const source = readYaml(present ? readText(path) : '');
+  const refuse = (problems: LineProblem[]): never => {
+    const lines = problems
+      .sort((a, b) => a.line - b.line)
+      .map(({ line, message }) => `${named ?? DEFAULT_CONFIG_FILE}:${line}: ${message}`);
+    throw new OnedoorError('config.invalid', [...new Set(lines)].join('\n'));
+  };
+  const refuseKeys = (problems: Problem[]): never =>
+    refuse(
+      problems.map(({ path: at, message }) => ({
+        line: source.lineOf(at),
+        message: `${at.join('.') || 'The file'} ${message}`,
+      })),
+    );
+  if (source.syntaxProblems.length > 0) refuse(source.syntaxProblems);
+
+  const environment = readEnvironment(baseDir);
+  const problems: Problem[] = [];
+  const lookUp = (at: Path, { scope, name }: Variable): string => {
+    const value = scope === 'environment' ? environment[name] : undefined;
+    if (!value) problems.push({ path: at, message: unsetVariable(scope, name, environment) });
+    return value ?? '';
+  };
+  const data = mapStrings(withoutEmptyKeys(source.data), (text, at) =>
+    isInDriver(at) ? text : expand(text, (variable) => lookUp(at, variable)),
+  );
+  if (problems.length > 0) refuseKeys(problems);
+
+  const parsed = ConfigFile.safeParse(data, { error: wordIssue });
+  if (!parsed.success) return refuseKeys(problemsOf(parsed.error));
+  problems.push(...crossProblems(parsed.data));
+
+  const sources = [path, envFileOf(baseDir)];
+  for (const [root, behaviour] of runsAgents ? behavioursOf(parsed.data) : []) {
+    const check = (text: string, at: Path): string => {
+      const expanded = expand(text, (variable) => (variable.scope === 'owner' ? '' : lookUp(at, variable)));
+      if (!at.slice(-2).some((key) => key === 'module' || key === 'tools' || key === 'skills')) return text;
+      const file = resolve(baseDir, expanded);
+      if (existsSync(file)) sources.push(file);
+      else
+        problems.push({
+          path: at,
+          message: `names ${file}, which does not exist. Paths are relative to the config file`,
+        });
+      return text;
+    };
+    mapStrings({ ...driverOf(behaviour, baseDir), baseDir: undefined }, (text, at) => check(text, [...root, ...at]));
+  }
+  if (problems.length > 0) refuseKeys(problems);
+
+  const { url, slack, delivery, storage } = parsed.data;
+  const definitions = definitionsOf(parsed.data, baseDir);
+  return { file: present ? path : undefined, environment, url, slack, delivery, storage, definitions, sources };
+}
+
+function readText(path: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw new OnedoorError(
+      'config.unreadable',
+      `Cannot read ${path} (${messageOf(error)}). It must exist, and be saved as UTF-8.`,
+    );
+  }
+}
+
+function isInDriver([section, , key]: Path): boolean {
+  return (section === 'agents' || section === 'types') && Object.hasOwn(driverShape, key ?? '');
+}
+
+/** A section whose lines are all commented out is as good as absent. An empty `access` must not become an open one. */
+function withoutEmptyKeys(data: unknown): unknown {
+  if (typeof data !== 'object' || data === null || Array.isArray(data)) return data;
+  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
+}
+
+function unsetVariable(scope: Variable['scope'], name: string, environment: Environment): string {
+  if (scope !== 'environment')
+    return `uses \${${scope}.${name}}, which works only in the settings that an agent runs with`;
+  const near = Object.keys(environment).find((other) => other !== name && other.toLowerCase() === name.toLowerCase());
+  const fix = near
+    ? `Letter case matters: ${near} is set`
+    : `Set it in the environment, or add a line ${name}=… to .env, saved as UTF-8`;
+  return `uses \${${name}}, which is not set. ${fix}`;
+}

@@ -1,0 +1,114 @@
+import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, RemoteSettings } from '@onedoor/contracts';
+import { z } from 'zod';
+import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
+
+const WAYS_TO_ANSWER = ['model', 'module', 'a2a', 'agui'] as const;
+
+const Scalar = z.union([z.string(), z.number(), z.boolean()], { error: 'must be text' }).transform(String);
+/** Variables in it are expanded later, by the runner. */
+const Address = Text.refine(
+  (url) => url.includes('${') || HttpUrl.safeParse(url).success,
+  'must be a URL that starts with https:// or http://',
+);
+
+const Model = ModelSettings.extend({
+  provider: anyCase(ModelSettings.shape.provider),
+  id: Text,
+  apiKey: Text.optional(),
+  baseUrl: Address.optional(),
+}).superRefine((model, context) => {
+  if (model.baseUrl) return;
+  const fault =
+    model.provider === 'openai-compatible'
+      ? 'needs a baseUrl, such as "http://127.0.0.1:11434/v1"'
+      : !model.apiKey && 'needs an apiKey, such as "${MY_KEY}". Onedoor uses no key that the file does not name';
+  if (fault) context.addIssue(fault);
+});
+
+const Mcp = McpSettings.extend({
+  url: Address.optional(),
+  args: z.array(Scalar).optional(),
+  env: z.record(z.string(), Scalar).optional(),
+}).refine(({ url, command }) => !url !== !command, 'needs either a url or a command');
+
+const Remote = RemoteSettings.extend({ url: Address, idempotent: Switch.optional() });
+
+const Approval = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { required: value }),
+  z.strictObject({
+    required: Switch.default(true),
+    approvers: People.optional(),
+    expires: Duration.optional(),
+    headless: Switch.optional(),
+  }),
+);
+
+const Access = z.union([anyCase(z.enum(['workspace', 'anyone'])), People], {
+  error: 'must be "workspace", "anyone" or a list of email addresses',
+});
+
+const agentLimits = {
+  toolCallsPerRun: Whole(0).optional(),
+  repeatedCalls: Whole(1).optional(),
+  concurrentRuns: Whole(1).optional(),
+  tokensPerDay: Whole(1).optional(),
+  costPerDay: Amount.optional(),
+};
+
+/** The keys that a runner reads. Their variables stay unexpanded in the log. */
+export const driverShape = {
+  instructions: z.string().optional(),
+  model: Model.optional(),
+  module: Text.optional(),
+  a2a: Remote.optional(),
+  agui: Remote.optional(),
+  tools: oneOrMany(Text).optional(),
+  mcp: z
+    .record(z.string().regex(/^[A-Za-z][\w-]{0,23}$/, 'must be up to 24 letters, digits, "-" or "_"'), Mcp)
+    .optional(),
+  skills: oneOrMany(Text).optional(),
+};
+
+const Behaviour = z.strictObject({
+  ...driverShape,
+  icon: Text.regex(
+    /^(:[\w+'-]+:|https?:\/\/\S+)$/,
+    'must be an emoji such as ":robot_face:", or the URL of an image',
+  ).optional(),
+  access: Access.optional(),
+  timeout: Timeout.optional(),
+  maxRetries: Whole(0, MAX_RETRIES).optional(),
+  limits: z.strictObject(agentLimits).optional(),
+  approvals: z.record(z.string(), Approval).optional(),
+  delegates: oneOrMany(anyCase(Handle)).optional(),
+});
+export type Behaviour = z.infer<typeof Behaviour>;
+
+function checkBehaviour(behaviour: Behaviour, context: z.RefinementCtx): void {
+  const ways = WAYS_TO_ANSWER.filter((way) => behaviour[way]);
+  if (ways.length !== 1) {
+    context.addIssue(
+      `needs exactly one of ${WAYS_TO_ANSWER.join(', ')}${ways.length > 1 ? `, and has ${ways.join(' and ')}` : ''}`,
+    );
+  }
+  for (const key of ['tools', 'mcp', 'skills', 'delegates'] as const) {
+    if (behaviour[key] && !behaviour.model)
+      context.addIssue({ code: 'custom', path: [key], message: 'works only with a model. Remove it, or add one' });
+  }
+}
+
+const Agent = Behaviour.extend({ name: Text.max(80).optional(), owner: Email, default: Switch.optional() });
+
+export const ConfigFile = z.strictObject({
+  url: HttpUrl.optional(),
+  admins: People.default([]),
+  limits: z.strictObject({ runsPerPersonPerMinute: Whole(1).default(30), ...agentLimits }).prefault({}),
+  agents: z.record(Handle, Agent.superRefine(checkBehaviour)).default({}),
+  types: z.record(Handle, Behaviour.superRefine(checkBehaviour)).default({}),
+  slack: z
+    .strictObject({ botToken: Text, signingSecret: Text, apiUrl: HttpUrl.default('https://slack.com/api/') })
+    .optional(),
+  delivery: z.strictObject({ maxAge: Duration.prefault('24h') }).prefault({}),
+  storage: z.strictObject({ size: Size.prefault('8GB'), replicas: Whole(1, 5).default(1) }).prefault({}),
+});
+export type ConfigFile = z.infer<typeof ConfigFile>;

@@ -1,0 +1,25 @@
+export const ARTIFACT_LINK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
+
+/** What an artifact's URL says. All of it is signed. */
+export interface ArtifactLink {
+  runId: string;
+  digest: string;
+  name: string;
+  /** Unix seconds. */
+  expires: number;
+}
+
+export interface Signer {
+  sign(purpose: string, text: string): string;
+}
+
+export function signatureOfArtifact(signer: Signer, { runId, digest, name, expires }: ArtifactLink): string {
+  return signer.sign('links', JSON.stringify([runId, digest, name, expires]));
+}
+
+export function urlOfArtifact(baseUrl: string, signer: Signer, link: ArtifactLink): string {
+  // Brackets would end a Markdown link.
+  const name = encodeURIComponent(link.name).replaceAll('(', '%28').replaceAll(')', '%29');
+  const path = `/api/v1/artifacts/${link.runId}/${link.digest}/${name}`;
+  return `${baseUrl.replace(/\/$/, '')}${path}?token=${link.expires}.${signatureOfArtifact(signer, link)}`;
+}

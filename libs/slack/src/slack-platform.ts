@@ -1,0 +1,33 @@
+import type { Platform } from '@onedoor/contracts';
+import { createClient, type SlackSettings } from './client.ts';
+import { downloadFile } from './download.ts';
+import { codeOf } from './faults.ts';
+import { findPost, sendPost } from './posting.ts';
+
+/** A turn waits for these, and can do without them. */
+const LOOKUP_TIMEOUT_MS = 3000;
+const NOT_THERE = new Set(['user_not_found', 'user_not_visible', 'channel_not_found', 'missing_scope']);
+
+export function createSlackPlatform(settings: SlackSettings): Platform {
+  const client = createClient(settings);
+  const lookups = createClient(settings, LOOKUP_TIMEOUT_MS);
+  let botId: string | undefined;
+  const ourBotId = async (): Promise<string | undefined> => (botId ??= (await client.auth.test()).bot_id);
+
+  return {
+    post: (post, startByMs) => sendPost(client, post, startByMs),
+    find: (post, sinceMs) => findPost(client, ourBotId, post, sinceMs),
+    download: (file) => downloadFile(client, settings, file),
+    async person(id) {
+      const user = (await lookups.users.info({ user: id }).catch(unlessNotThere))?.user;
+      if (!user) return undefined;
+      const name = user.profile?.display_name || user.profile?.real_name || user.real_name || user.name || id;
+      return { name, email: user.is_email_confirmed === false ? undefined : user.profile?.email };
+    },
+    roomName: async (id) => (await lookups.conversations.info({ channel: id }).catch(unlessNotThere))?.channel?.name,
+  };
+}
+
+function unlessNotThere(error: unknown): undefined {
+  if (!NOT_THERE.has(codeOf(error) ?? '')) throw error;
+}

@@ -1,0 +1,110 @@
+import type { ChatMessage, Command, CoordinatorCommand } from '@onedoor/contracts';
+import { z } from 'zod';
+import { MessageBody, readMessage } from './message-content.ts';
+import { mentionedUsers, withoutMention } from './mrkdwn.ts';
+
+export const SLACK = 'slack';
+
+const HUMAN_SUBTYPES = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message']);
+const SYSTEM_USERS = new Set(['USLACKBOT', 'USLACK']);
+
+const SlackId = z.string().min(1).max(100);
+const Timestamp = z.string().regex(/^\d{1,12}\.\d{1,9}$/);
+
+const Envelope = z.object({
+  event_id: SlackId.optional(),
+  is_ext_shared_channel: z.boolean().optional(),
+  authorizations: z
+    .array(
+      z.object({
+        team_id: z.string().nullish(),
+        enterprise_id: z.string().nullish(),
+        user_id: z.string().nullish(),
+        is_bot: z.boolean().optional(),
+        is_enterprise_install: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  event: z.looseObject({ type: z.string(), subtype: z.string().optional() }),
+});
+type Envelope = z.infer<typeof Envelope>;
+
+const Message = MessageBody.extend({
+  channel: SlackId,
+  channel_type: z.string().optional(),
+  ts: Timestamp,
+  thread_ts: Timestamp.optional(),
+  user: SlackId.optional(),
+  bot_id: z.string().nullish(),
+  team: z.string().optional(),
+  user_team: z.string().optional(),
+});
+type Message = z.infer<typeof Message>;
+
+type Translation = Command<CoordinatorCommand>;
+
+function ignored(key: string | undefined, reason: string): Translation {
+  return { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } };
+}
+
+/** Every event becomes a command: a message to route, or the reason why there is none. */
+export function translateEvent(payload: unknown): Translation {
+  const envelope = Envelope.safeParse(payload).data;
+  if (!envelope) return ignored(undefined, 'It is not a Slack event.');
+  const { event, authorizations } = envelope;
+  const eventKey = envelope.event_id && `${SLACK}:event:${envelope.event_id}`;
+  if (event.type !== 'message' && event.type !== 'app_mention')
+    return ignored(eventKey, `It is a ${event.type} event.`);
+  if (!HUMAN_SUBTYPES.has(event.subtype) && event.subtype !== 'bot_message') {
+    return ignored(eventKey, `It is a ${event.subtype} notice, not something that a person said.`);
+  }
+  const message = Message.safeParse(event).data;
+  if (!message) return ignored(eventKey, 'It is a message with no usable channel, timestamp or text.');
+
+  // A mention comes as two events with different ids, so the key is the message's own.
+  const key = `${SLACK}:${message.channel}:${message.ts}`;
+  if (message.bot_id || !message.user || event.subtype === 'bot_message') return ignored(key, "It is a bot's post.");
+  if (SYSTEM_USERS.has(message.user)) return ignored(key, "It is from Slack's own system user.");
+  const [installation] = authorizations ?? [];
+  if (installation?.is_enterprise_install) return ignored(key, 'Organisation-wide installs are not supported yet.');
+
+  const mentioned = mentionedUsers(message.text);
+  const stated = installation?.is_bot === false ? undefined : installation?.user_id;
+  const botUserId = stated ?? (event.type === 'app_mention' ? mentioned[0] : undefined);
+  if (message.user === botUserId) return ignored(key, "It is a bot's post.");
+  if (!botUserId && mentioned.length > 0 && !isDirect(message)) {
+    // Leaves the message's key free for the app_mention copy, if there is one.
+    return ignored(eventKey, 'It mentions someone, and the event does not say who the bot is.');
+  }
+
+  const called = event.type === 'app_mention' || (!!botUserId && mentioned.includes(botUserId));
+  const text = botUserId && called ? withoutMention(message.text.trim(), botUserId) : message.text;
+  const chatMessage: ChatMessage = {
+    place: {
+      platform: SLACK,
+      room: message.channel,
+      thread: message.thread_ts === message.ts ? undefined : message.thread_ts,
+    },
+    messageId: message.ts,
+    sentAtMs: Math.floor(Number(message.ts) * 1000),
+    sender: message.user,
+    outsider: isOutsider(message, envelope),
+    direct: isDirect(message),
+    addressee: called ? 'us' : /^\s*<[@!](?!date)/.test(text) ? 'someone-else' : 'unstated',
+    content: readMessage({ ...message, text }),
+  };
+  return { key, body: { type: 'message.receive', ...chatMessage } };
+}
+
+function isDirect({ channel_type: type }: Message): boolean {
+  return type === 'im' || type === 'app_home';
+}
+
+/** In a shared channel the envelope's own team can be the other side's, so only the installation is trusted. */
+function isOutsider(message: Message, { is_ext_shared_channel: shared, authorizations }: Envelope): boolean {
+  const team = message.user_team ?? message.team;
+  const [ours] = authorizations ?? [];
+  if (team !== undefined && (team === ours?.team_id || team === ours?.enterprise_id)) return false;
+  // Another workspace of the same organisation differs too, but its channels are not shared externally.
+  return shared ?? (team !== undefined && ours !== undefined);
+}

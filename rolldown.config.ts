@@ -1,0 +1,14 @@
+import { isAbsolute } from 'node:path';
+import { defineConfig } from 'rolldown';
+
+// The workspaces are inlined. Third-party packages stay outside, as the root's own dependencies.
+export default defineConfig({
+  input: {
+    onedoor: 'cli/src/main.ts',
+    worker: 'services/runner/src/worker/main.ts',
+    agent: 'libs/agent/src/index.ts',
+  },
+  platform: 'node',
+  external: (id) => !id.startsWith('.') && !id.startsWith('@onedoor/') && !isAbsolute(id),
+  output: { dir: 'dist', cleanDir: true, keepNames: true },
+});

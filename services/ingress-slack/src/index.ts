@@ -1,0 +1,1 @@
+export { slackEventsRoute } from './events-route.ts';

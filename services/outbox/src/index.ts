@@ -1,0 +1,2 @@
+export { startOutbox } from './outbox.ts';
+export { outboxRules } from './rules.ts';

@@ -1,0 +1,104 @@
+import { type Environment, readEnvironment, resolveDriver } from '@onedoor/config';
+import { type AgentRow, type Definition, MAX_HISTORY_BYTES, type Offer, type RunRow } from '@onedoor/contracts';
+import { checkpointOf, type Database, findRow, stepsOfRun } from '@onedoor/db';
+import { LRUCache } from 'lru-cache';
+import type { Job, PastTurn } from '../protocol.ts';
+import { fetchAttachments } from './attachments.ts';
+import { readHistory } from './history.ts';
+import { Names } from './names.ts';
+import type { RunnerOptions } from './options.ts';
+
+/** A model's history is summarised, not cut, so it must see more of it than a module does. */
+const MAX_MODEL_HISTORY_BYTES = 8 * MAX_HISTORY_BYTES;
+const ENVIRONMENT_LIFETIME_MS = 1000;
+
+/** Gathers what a turn needs. The first turn of a known agent needs no query. */
+export class JobMaker {
+  readonly #options: RunnerOptions;
+  readonly #names: Names;
+  readonly #profiles = new LRUCache<string, { agent: AgentRow; definition: Definition }, Offer>({
+    max: 5000,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => this.#readProfile(context),
+  });
+  readonly #environments = new LRUCache<string, Environment>({
+    max: 100,
+    ttl: ENVIRONMENT_LIFETIME_MS,
+    memoMethod: readEnvironment,
+  });
+
+  constructor(options: RunnerOptions) {
+    this.#options = options;
+    this.#names = new Names(options.platforms);
+  }
+
+  async make(offer: Offer): Promise<{ job: Job; credentials: string[] }> {
+    const { run } = offer;
+    const {
+      runId,
+      sessionId,
+      attempt,
+      retries,
+      headless,
+      mode,
+      addressed,
+      previewId,
+      person,
+      asked = { text: '' },
+    } = run;
+    const { agent, definition } = await this.#profiles.forceFetch(`${run.agentId}/${run.revision}/${run.definition}`, {
+      context: offer,
+    });
+    const environment = this.#environments.memo(definition.driver.baseDir);
+    const { driver, credentials } = await resolveDriver(
+      definition.driver,
+      run.runsAs,
+      environment,
+      this.#options.log.secrets,
+    );
+    const past =
+      run.turn > 1 || run.steps ? await this.#read(offer, (db) => this.#readPast(db, run, !!driver.model)) : undefined;
+    const { attachments, notes } = await fetchAttachments(this.#options, run);
+    const job: Job = {
+      run: { runId, sessionId, attempt, retries, headless, mode, addressed, private: run.private, previewId },
+      agent: { id: agent.agentId, name: agent.name, owner: run.runsAs, data: agent.data ?? {} },
+      sender: { id: person, name: asked.author ?? person, email: person.includes('@') ? person : undefined },
+      definition: { driver, approvals: definition.approvals, delegates: definition.delegates },
+      text: [await this.#names.resolve(run.to?.platform, asked), ...notes].join('\n\n').trim(),
+      attachments,
+      history: [],
+      steps: [],
+      ...past,
+    };
+    return { job, credentials };
+  }
+
+  async #readProfile(offer: Offer): Promise<{ agent: AgentRow; definition: Definition }> {
+    return this.#read(offer, async (db) => {
+      const agent = await findRow(db, 'agents', offer.run.agentId);
+      const definition = await findRow(db, 'definitions', offer.run.definition);
+      if (!agent || !definition) throw new Error(`The agent ${offer.run.agentId} is not in the database`);
+      return { agent, definition };
+    });
+  }
+
+  async #readPast(db: Database, run: RunRow, summarised: boolean): Promise<Pick<Job, 'history' | 'summary' | 'steps'>> {
+    const summary = summarised ? await findRow(db, 'summaries', run.sessionId) : undefined;
+    const maxBytes = summarised ? MAX_MODEL_HISTORY_BYTES : MAX_HISTORY_BYTES;
+    const runs = await readHistory(db, run, { afterTurn: summary?.throughTurn ?? 0, maxBytes });
+    const steps = run.steps ? await stepsOfRun(db, run.runId) : [];
+    const history = runs.map(async ({ turn, person, asked = { text: '' }, response }): Promise<PastTurn> => {
+      const text = await this.#names.resolve(run.to?.platform, asked);
+      return { turn, author: asked.author ?? person, text, response };
+    });
+    return { history: await Promise.all(history), summary: summary?.summary, steps };
+  }
+
+  /** One connection for the check and the reads, since Postgres can come back from a crash behind where it was. */
+  #read<Value>({ position }: Offer, work: (db: Database) => Promise<Value>): Promise<Value> {
+    return this.#options.db.connection().execute(async (db) => {
+      if ((await checkpointOf(db, 'coordinator')) < position) throw new Error('The tables are behind the log');
+      return work(db);
+    });
+  }
+}

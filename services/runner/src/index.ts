@@ -1,0 +1,1 @@
+export { type Runner, startRunner } from './host/runner.ts';

@@ -1,0 +1,2 @@
+export { webRoutes } from './api.ts';
+export { watchDatabase } from './database-health.ts';

@@ -1,0 +1,101 @@
+import { type AgentRow, type Caller, Email, Handle, mayManage, spentOn } from '@onedoor/contracts';
+import { type Database, findRow, findSettings, listAgents } from '@onedoor/db';
+import { z } from 'zod';
+import { type Api, type ApiContext, PageQuery, pageOf, requireOpenDoor, submit } from '../api-context.ts';
+import { Problem } from '../problem.ts';
+import { UsageView, viewOfUsage } from '../views.ts';
+
+const MAX_DATA_LENGTH = 16_000;
+
+const ByHandle = z.object({ id: Handle });
+
+const Birth = z.strictObject({
+  type: Handle,
+  owner: Email,
+  name: z.string().trim().min(1).max(200).optional(),
+  operators: z.array(Email).max(100).optional(),
+  data: z
+    .record(z.string(), z.unknown())
+    .refine(
+      (data) => JSON.stringify(data).length <= MAX_DATA_LENGTH,
+      `must be under ${MAX_DATA_LENGTH} characters of JSON`,
+    )
+    .optional()
+    .describe("The application's own. It reaches the agent's tools and prompt."),
+});
+
+const AgentView = z.object({
+  id: z.string(),
+  name: z.string(),
+  owner: z.string(),
+  type: z.string().nullable(),
+  operators: z.array(z.string()),
+  data: z.record(z.string(), z.unknown()),
+  enabled: z.boolean(),
+  usage_today: UsageView,
+});
+
+async function viewOfAgent(db: Database, agent: AgentRow): Promise<z.infer<typeof AgentView>> {
+  const { agentId: id, name, owner, agentType: type = null, operators = [], data = {} } = agent;
+  const usage = viewOfUsage(spentOn(await findRow(db, 'loads', id), Date.now()));
+  return { id, name, owner, type, operators, data, enabled: agent.enabled && !agent.removed, usage_today: usage };
+}
+
+export function agentRoutes(api: Api, context: ApiContext): void {
+  const { db } = context;
+  const one = { params: ByHandle, response: { 200: AgentView } };
+  const show = async (caller: Caller, id: string): Promise<z.infer<typeof AgentView>> => {
+    const agent = await findRow(db, 'agents', id);
+    if (agent && mayManage(caller, agent, await findSettings(db))) return viewOfAgent(db, agent);
+    throw new Problem(404, 'not_found', `You have no agent "${id}".`);
+  };
+
+  api.get(
+    '/agents',
+    { schema: { summary: 'List your agents', querystring: PageQuery, response: { 200: pageOf(AgentView) } } },
+    async ({ caller, query }) => {
+      const rows = await listAgents(db, caller, query);
+      return {
+        items: await Promise.all(rows.map((row) => viewOfAgent(db, row))),
+        next_cursor: rows[query.limit - 1]?.agentId ?? null,
+      };
+    },
+  );
+
+  api.get('/agents/:id', { schema: { summary: 'Read an agent', ...one } }, ({ caller, params }) =>
+    show(caller, params.id),
+  );
+
+  api.put(
+    '/agents/:id',
+    {
+      schema: {
+        summary: 'Create an agent from a type, or change it',
+        params: ByHandle,
+        body: Birth,
+        response: { 200: AgentView, 201: AgentView },
+      },
+    },
+    async ({ caller, params: { id }, body: { type, ...birth } }, reply) => {
+      requireOpenDoor(context);
+      const { created } = await submit<{ created: boolean }>(context, {
+        type: 'agent.put',
+        caller,
+        agentId: id,
+        agentType: type,
+        ...birth,
+      });
+      reply.code(created ? 201 : 200);
+      return show(caller, id);
+    },
+  );
+
+  api.patch(
+    '/agents/:id',
+    { schema: { summary: 'Switch an agent on or off', ...one, body: z.strictObject({ enabled: z.boolean() }) } },
+    async ({ caller, params: { id }, body: { enabled } }) => {
+      await submit(context, { type: 'agent.switch', caller, agentId: id, enabled });
+      return show(caller, id);
+    },
+  );
+}

@@ -1,0 +1,42 @@
+import { signatureOfArtifact } from '@onedoor/contracts';
+import mime from 'mime';
+import { z } from 'zod';
+import { type Api, type ApiContext, authenticate, Key } from '../api-context.ts';
+import { Problem } from '../problem.ts';
+import { isSameSignature } from '../signatures.ts';
+import { visibleRun } from './runs.ts';
+
+/** Types that a browser shows and that cannot hold script. Everything else is a download. */
+const SHOWN_INLINE = /^(image\/(png|jpeg|gif|webp)|text\/plain)$/;
+
+export function artifactRoutes(api: Api, { log, db }: ApiContext): void {
+  const schema = {
+    summary: 'Download an artifact. Its signed URL is enough for 30 days; after that it needs a key as well',
+    security: [],
+    params: z.object({ runId: Key, digest: Key, name: z.string() }),
+    querystring: z.object({ token: z.string().default('') }),
+  };
+  api.get('/artifacts/:runId/:digest/:name', { schema }, async (request, reply) => {
+    const [expires = '', signature = ''] = request.query.token.split('.');
+    const link = { ...request.params, expires: Number(expires) };
+    if (!isSameSignature(signature, signatureOfArtifact(log.secrets, link))) {
+      throw new Problem(
+        403,
+        'forbidden',
+        'This link is not one that Onedoor gave out. Check that it was copied whole.',
+      );
+    }
+    if (link.expires * 1000 < Date.now()) await visibleRun(db, await authenticate(db, request), link.runId);
+
+    const type = mime.getType(link.name) ?? 'application/octet-stream';
+    const fileName = encodeURIComponent(link.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+    return reply
+      .type(type.startsWith('text/') ? `${type}; charset=utf-8` : type)
+      .header(
+        'content-disposition',
+        `${SHOWN_INLINE.test(type) ? 'inline' : 'attachment'}; filename*=UTF-8''${fileName}`,
+      )
+      .header('content-security-policy', "sandbox; default-src 'none'")
+      .send(await log.files.get(link.digest));
+  });
+}
