@@ -166,7 +166,7 @@ async function create({
     mention: (text, where) => onedoor.say(`<@${slack.botUserId}> ${text}`, where),
     /** Waits until a thread has this many replies, and gives the text of all that it has. */
     async replies(threadTs, count = 1, channel = 'C1') {
-      await waitFor(() => slack.replies(channel, threadTs).length >= count, 50_000);
+      await waitFor(() => slack.replies(channel, threadTs).length >= count);
       return slack.replies(channel, threadTs).map(({ text }) => text);
     },
 
@@ -180,18 +180,18 @@ async function create({
     async settle() {
       await withLog(onedoor.stores.natsUrl, async (log) => {
         const barrier = (to, body) =>
-          log.commands.submit(to, { key: `barrier:${crypto.randomUUID()}`, body }, AbortSignal.timeout(50_000));
+          log.commands.submit(to, { key: `barrier:${crypto.randomUUID()}`, body }, AbortSignal.timeout(30_000));
         await barrier('coordinator', { type: 'input.ignore', reason: 'A test waits here.' });
       });
       const unfinished = "select 1 from runs where status in ('queued', 'running')";
-      await waitFor(async () => (await onedoor.query(unfinished)).length === 0, 50_000);
+      await waitFor(async () => (await onedoor.query(unfinished)).length === 0);
       const requested = (await onedoor.events('delivery.requested')).map(({ deliveryId }) => `${deliveryId}.0`);
       const done =
         "select count(*) filter (where key = any($1))::int as accepted, count(*) filter (where status in ('waiting', 'sending', 'checking'))::int as open from parts";
       await waitFor(async () => {
         const [{ accepted, open }] = await onedoor.query(done, [requested]);
         return accepted === requested.length && open === 0;
-      }, 50_000);
+      });
     },
 
     async verify() {

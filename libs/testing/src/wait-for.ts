@@ -5,7 +5,7 @@ const POLL_INTERVAL_MS = 20;
 /** Gives the first truthy value that `look` finds. An error counts as "not yet", and is reported on a timeout. */
 export async function waitFor<Value>(
   look: () => Value | Promise<Value>,
-  timeoutMs = 30_000,
+  timeoutMs = 40_000,
 ): Promise<NonNullable<Value>> {
   const deadlineMs = Date.now() + timeoutMs;
   let cause: unknown;

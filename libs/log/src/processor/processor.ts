@@ -9,6 +9,9 @@ import type { Performer, Rules } from './service.ts';
 import { takeOver } from './takeover.ts';
 
 const RECOVERY_PAUSE_MS = 200;
+/** Each takeover appends a commit, so terms that keep failing at once must not follow each other quickly. */
+const MAX_RECOVERY_PAUSE_MS = 5000;
+const SHORT_TERM_MS = 1000;
 const DRAIN_TIMEOUT_MS = 5000;
 const TRIM_INTERVAL_MS = 10 * 60_000;
 
@@ -38,6 +41,7 @@ export function startProcessor(
   let stopping = false;
   let term = new AbortController();
   let leader: Leader | undefined;
+  let shortTerms = 0;
 
   const become = (ready: boolean, state: string): void => {
     if (state !== health.state) logger[ready ? 'info' : 'warn'](state);
@@ -52,7 +56,12 @@ export function startProcessor(
       const store = new RowStore(lease, rules.name);
       const head = await takeOver(log, rules, store, current.signal);
       leader = new Leader({ log, rules, store, head, performer: newPerformer(head.sequence), trimIntervalMs, logger });
-      await leader.lead(current, () => become(true, 'leading'));
+      const sinceMs = Date.now();
+      await leader
+        .lead(current, () => become(true, 'leading'))
+        .finally(() => {
+          shortTerms = Date.now() - sinceMs < SHORT_TERM_MS ? shortTerms + 1 : 0;
+        });
     } finally {
       leader = undefined;
       current.abort();
@@ -69,7 +78,7 @@ export function startProcessor(
         if (stopping) return;
         become(false, `down: ${messageOf(error)}`);
         if (isPermanent(error)) return foundation.onFatal(error);
-        await sleep(RECOVERY_PAUSE_MS);
+        await sleep(Math.min(RECOVERY_PAUSE_MS * 2 ** Math.max(0, shortTerms - 3), MAX_RECOVERY_PAUSE_MS));
       }
     }
   })();

@@ -86,7 +86,9 @@ export class RowStore {
         ({ name }) => `(select '${name}' as table, key, due_at_ms::float8 as "dueAtMs" from ${name}
           where due_at_ms is not null order by due_at_ms limit ${limit})`,
       );
-    return selects.length > 0 ? this.#query(`${selects.join(' union all ')} order by "dueAtMs"`, []) : [];
+    return selects.length > 0
+      ? this.#query(`select * from (${selects.join(' union all ')}) timers order by "dueAtMs"`, [])
+      : [];
   }
 
   async openRows(table: AnyTable): Promise<RowChange[]> {
