@@ -28,7 +28,7 @@ export interface PastTurn {
 export interface Job {
   run: Pick<
     RunRow,
-    'runId' | 'sessionId' | 'attempt' | 'retries' | 'headless' | 'mode' | 'addressed' | 'private' | 'previewId'
+    'runId' | 'sessionId' | 'turn' | 'attempt' | 'retries' | 'headless' | 'mode' | 'addressed' | 'private' | 'previewId'
   >;
   agent: RunContext['agent'];
   sender: RunContext['sender'];

@@ -60,7 +60,18 @@ export class JobMaker {
       run.turn > 1 || run.steps ? await this.#read(offer, (db) => this.#readPast(db, run, !!driver.model)) : undefined;
     const { attachments, notes } = await fetchAttachments(this.#options, run);
     const job: Job = {
-      run: { runId, sessionId, attempt, retries, headless, mode, addressed, private: run.private, previewId },
+      run: {
+        runId,
+        sessionId,
+        turn: run.turn,
+        attempt,
+        retries,
+        headless,
+        mode,
+        addressed,
+        private: run.private,
+        previewId,
+      },
       agent: { id: agent.agentId, name: agent.name, owner: run.runsAs, data: agent.data ?? {} },
       sender: { id: person, name: asked.author ?? person, email: person.includes('@') ? person : undefined },
       definition: { driver, approvals: definition.approvals, delegates: definition.delegates },
