@@ -14,6 +14,8 @@ const PLAN_STEP = 'plan';
 async function driverFor(settings: DriverSettings): Promise<Driver> {
   if (settings.module) return moduleDriver;
   if (settings.model) return (await import('../drivers/model/model.ts')).modelDriver;
+  if (settings.a2a) return (await import('../drivers/remote/a2a/a2a.ts')).a2aDriver(settings.a2a);
+  if (settings.agui) return (await import('../drivers/remote/agui/agui.ts')).aguiDriver(settings.agui);
   return guideDriver;
 }
 
