@@ -1,4 +1,4 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 
 export type Path = PropertyKey[];
@@ -50,8 +50,9 @@ export function problemsOf(error: z.ZodError): Problem[] {
 
 function unknownKey(key: string, known: string[]): string {
   const plain = (word: string): string => word.toLowerCase().replace(/[-_\s]/g, '');
-  const nearest = closest(plain(key), known.map(plain));
-  const meant =
-    distance(plain(key), nearest) <= Math.max(1, key.length / 3) && known.find((word) => plain(word) === nearest);
-  return `is not a key that Onedoor knows. ${meant ? `Did you mean "${meant}"?` : `The keys here are ${known.join(', ')}.`}`;
+  const distances = known.map((word) => distance(plain(key), plain(word)));
+  const least = Math.min(...distances, Math.max(1, key.length / 3));
+  const meant = known.filter((_word, index) => distances[index] === least).map((word) => `"${word}"`);
+  const fix = meant.length > 0 ? `Did you mean ${meant.join(' or ')}?` : `The keys here are ${known.join(', ')}.`;
+  return `is not a key that Onedoor knows. ${fix}`;
 }

@@ -47,6 +47,10 @@ export const Driver = z.object({
 });
 export type Driver = z.infer<typeof Driver>;
 
+export function isGuide({ model, module, a2a, agui }: Driver): boolean {
+  return !(model ?? module ?? a2a ?? agui);
+}
+
 export const ApprovalRule = z.object({
   required: z.boolean(),
   approvers: z.array(Email).optional(),

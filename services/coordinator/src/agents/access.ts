@@ -1,4 +1,4 @@
-import { type Caller, mayManage } from '@onedoor/contracts';
+import { type Caller, isGuide, mayManage } from '@onedoor/contracts';
 import type { CurrentAgent } from './tables.ts';
 
 /** Whether the agent's owner chose this person by name. */
@@ -16,5 +16,6 @@ export function isOpenTo({ definition: { access } }: CurrentAgent, sender: { out
 /** Being an admin is not enough: a run spends its owner's credentials. */
 export function mayRun(caller: Caller, current: CurrentAgent): boolean {
   if (caller.kind !== 'person') return mayManage(caller, current.agent, undefined);
-  return current.definition.access === 'anyone' || isNamed(current, caller.email);
+  const { access, driver } = current.definition;
+  return access === 'anyone' || isNamed(current, caller.email) || isGuide(driver);
 }
