@@ -70,7 +70,22 @@ export async function resolveDriver(
       return value;
     }),
   );
-  return { driver: { ...resolved, baseDir }, credentials: [...credentials] };
+  return { driver: { ...resolved, baseDir }, credentials: [...credentials, ...embeddedCredentials(resolved)] };
+}
+
+/** A password or token inside an address or a command line, which a server may echo alone. */
+function embeddedCredentials(settings: object): string[] {
+  const found: string[] = [];
+  let before = '';
+  mapStrings(settings, (text, path) => {
+    if (!mayHoldCredential(path)) return text;
+    const named = [text, before + text].flatMap((form) => [...form.matchAll(/(?:^|[?&])([\w-]+)=([^&#]*)/g)]);
+    found.push(...named.flatMap(([, name = '', value = '']) => (SECRETIVE_NAME.test(name) ? [value] : [])));
+    found.push(/\/\/[^/:@]*:([^/@]+)@/.exec(text)?.[1] ?? '');
+    before = /^--?[\w-]+$/.test(text) ? `${text}=` : '';
+    return text;
+  });
+  return found.filter(Boolean);
 }
 
 /** An `env` entry or an argument is as often a path or a setting, which must stay readable in results. */
