@@ -60,7 +60,6 @@ export const runEvolvers = {
       // It may have been decided while the attempt was still winding down.
       status: run.pendingApprovals?.length ? 'input-required' : 'queued',
       holdsSlot: false,
-      reminded: undefined,
       spentMs: (run.spentMs ?? 0) + spentMs,
     })),
   'run.reminded': ({ runId }, rows) => rows.patch(runs, runId, { reminded: true }),

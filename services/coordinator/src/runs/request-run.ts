@@ -63,7 +63,7 @@ export function requestRun(decision: Decision, current: CurrentAgent, request: R
   decision.emit({ type: 'run.queued', run, content });
 
   if (!first) beginRun(decision, runId);
-  else if (awaited[0] && !first.reminded && request.addressed) {
+  else if (awaited[0] && !first.reminded) {
     decision.emit({ type: 'run.reminded', runId: first.runId });
     sayForRun(decision, first, describeWait(awaited[0]));
   }

@@ -35,7 +35,7 @@ export const stepEvolvers = {
   },
 
   'approval.requested'({ approval, content, atMs }, rows) {
-    const { agentId, pendingApprovals = [] } = rows.need(runs, approval.runId);
+    const { agentId, pendingApprovals = [], reminded } = rows.need(runs, approval.runId);
     rows.put(approvals, approval.approvalId, {
       ...approval,
       agentId,
@@ -43,7 +43,11 @@ export const stepEvolvers = {
       requestedAtMs: atMs,
       ...content,
     });
-    rows.patch(runs, approval.runId, { pendingApprovals: [...pendingApprovals, approval.approvalId] });
+    rows.patch(runs, approval.runId, {
+      pendingApprovals: [...pendingApprovals, approval.approvalId],
+      // Each wait has its own notice.
+      reminded: pendingApprovals.length > 0 ? reminded : undefined,
+    });
   },
   'approval.ended'({ approvalId, status, person, content }, rows) {
     const approval = rows.need(approvals, approvalId);
