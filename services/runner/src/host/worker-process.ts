@@ -10,6 +10,7 @@ import {
   WORKER_PULSE_MS,
 } from '../protocol.ts';
 import type { RunnerOptions } from './options.ts';
+import { relayRedacted } from './redactor.ts';
 
 /** Counted in our own ticks, so that a pause of the whole machine kills nothing. */
 const MAX_MISSED_PULSES = 8;
@@ -40,7 +41,10 @@ export class WorkerProcess {
       execArgv: [],
       detached: true,
       serialization: 'advanced',
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     });
+    relayRedacted(child.stdout, process.stdout);
+    relayRedacted(child.stderr, process.stderr);
     this.#child = child;
     this.#send = batched((messages) => child.send(messages, () => {}));
     child.on('message', (messages: ToHost[]) => {
