@@ -22,6 +22,8 @@ export interface PastTurn {
   text: string;
   /** Absent if the run failed. */
   response?: string;
+  /** For a model, on the latest turn that had any, so that a follow-up can be about them. */
+  attachments?: Attachment[];
 }
 
 /** All that an attempt starts from. */
@@ -67,7 +69,8 @@ export interface SystemState {
 export interface HostCalls {
   /** Throws when the attempt no longer counts. */
   beginStep(request: StepRequest): Promise<StepVerdict>;
-  finishStep(result: StepResult): Promise<void>;
+  /** Gives the output as it was recorded, if a credential had to be taken out of it. */
+  finishStep(result: StepResult): Promise<unknown>;
   preview(piece: Preview): Promise<void>;
   storeArtifact(file: { name: string; data: Uint8Array }): Promise<Artifact>;
   secret(name: string): Promise<string>;

@@ -39,6 +39,10 @@ export function saveNote(command: CommandOf<'note.save'>, decision: Decision): O
   const privateTo = run.private && !(kind === 'playbook' && command.shared) ? run.person : undefined;
   const note = { noteId: idOfNote(run, command, privateTo), agentId: run.agentId, kind, privateTo };
   decision.emit({ type: 'note.saved', note, runId, content: { name, text } });
+  // Once a playbook is shared, its writer's own copy would hide it from them.
+  const own = idOfNote(run, command, run.person);
+  if (run.private && !privateTo && decision.get(notes, own))
+    decision.emit({ type: 'note.forgotten', noteId: own, runId });
   return { result: {} };
 }
 
@@ -47,8 +51,11 @@ export function forgetNote(command: CommandOf<'note.forget'>, decision: Decision
   if (!run) return STALE;
   if (command.kind === 'playbook' && run.headless) return NOBODY_TO_ASK;
   const scopes = run.private ? [run.person, undefined] : [undefined];
-  const noteId = scopes.map((scope) => idOfNote(run, command, scope)).find((id) => decision.get(notes, id));
-  if (!noteId) return refuse('not_found', `There is no ${command.kind} of that name.`);
-  decision.emit({ type: 'note.forgotten', noteId, runId: run.runId });
+  const found = scopes.map((scope) => idOfNote(run, command, scope)).filter((id) => decision.get(notes, id));
+  if (found.length === 0) return refuse('not_found', `There is no ${command.kind} of that name.`);
+  // Two memories of one name are the same fact. Two playbooks are not, so only the person's own goes.
+  for (const noteId of command.kind === 'memory' ? found : found.slice(0, 1)) {
+    decision.emit({ type: 'note.forgotten', noteId, runId: run.runId });
+  }
   return { result: {} };
 }

@@ -54,10 +54,12 @@ export function decideApproval(command: CommandOf<'approval.decide'>, decision: 
 
   expireIfDue(approvalId, decision);
   const status = granted ? 'granted' : 'denied';
-  const before = decision.need(approvals, approvalId).status;
+  const { status: before, answer: answered } = decision.need(approvals, approvalId);
   if (before === 'pending') endApproval(decision, approval, { status, person: nameOfCaller(caller), answer });
   // A decision can be delivered twice, so the same one again succeeds and changes nothing.
   else if (before !== status) return refuse('conflict', `This request is already ${before}.`);
+  else if (approval.kind === 'question' && granted && answer !== answered)
+    return refuse('conflict', 'This question already has another answer.');
   return { result: { runId: approval.runId } };
 }
 

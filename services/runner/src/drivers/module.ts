@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { type Agent, StepError, type Turn } from '@onedoor/agent';
 import { digestOfValue, MAX_ANSWER_BYTES, OnedoorError } from '@onedoor/contracts';
 import type { Execution } from '../worker/execution.ts';
@@ -5,6 +6,8 @@ import { loadUserCode } from '../worker/user-code.ts';
 import { recentMessages } from './history.ts';
 
 const MAX_STEP_NAME_LENGTH = 200;
+
+const enclosingStep = new AsyncLocalStorage<{ name: string; uses: unknown }>();
 
 export async function moduleDriver(execution: Execution): Promise<string> {
   const { baseDir, module = '' } = execution.job.definition.driver;
@@ -44,6 +47,13 @@ function turnOf({ job, context, steps, planning, plan, stepId }: Execution): Tur
     if (typeof name !== 'string' || name === '' || name.length > MAX_STEP_NAME_LENGTH) {
       throw new TypeError(`A step's name must be text of 1 to ${MAX_STEP_NAME_LENGTH} characters.`);
     }
+    // A finished step is not run again, so the ones inside it would be missed, and the later ones misnumbered.
+    const outer = enclosingStep.getStore();
+    if (outer?.uses === uses) {
+      throw new TypeError(
+        `step, approve and ask cannot be called inside the step "${outer.name}". Call them before it.`,
+      );
+    }
     const id = `${kind}/${name}`;
     uses.set(id, (uses.get(id) ?? 0) + 1);
     return stepId(`${id}/${uses.get(id)}`);
@@ -65,7 +75,7 @@ function turnOf({ job, context, steps, planning, plan, stepId }: Execution): Tur
         idempotent,
         sensitive: false,
       } as const;
-      const outcome = await steps.run({ request, work });
+      const outcome = await steps.run({ request, work: () => enclosingStep.run({ name, uses }, work) });
       if (outcome.status !== 'done') throw new StepError(outcome.status, `Step "${name}": ${outcome.reason}`);
       return outcome.value;
     },

@@ -48,7 +48,11 @@ export function hostCallsFor(
 
   return {
     beginStep: (request) => submit({ ...request, type: 'step.begin', ...attempt }),
-    finishStep: (result) => report({ ...result, type: 'step.finish', ...attempt }),
+    async finishStep(result) {
+      await report({ ...result, type: 'step.finish', ...attempt });
+      const recorded = redactor.clean(result.output);
+      return recorded === result.output ? undefined : recorded;
+    },
     saveSummary: (summary) => report({ ...summary, type: 'session.summarise', ...attempt }),
     saveNote: (note) => submit({ ...note, type: 'note.save', ...attempt }),
     forgetNote: (note) => submit({ ...note, type: 'note.forget', ...attempt }),

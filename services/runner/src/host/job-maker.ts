@@ -12,6 +12,11 @@ import type { RunnerOptions } from './options.ts';
 const MAX_MODEL_HISTORY_BYTES = 8 * MAX_HISTORY_BYTES;
 const ENVIRONMENT_LIFETIME_MS = 1000;
 
+interface Past extends Pick<Job, 'history' | 'summary' | 'steps'> {
+  /** For a model: the latest turn that had files. They are fetched once the connection is given back. */
+  filed?: { turn: PastTurn; asked: RunRow['asked'] };
+}
+
 /** Gathers what a turn needs. The first turn of a known agent needs no query. */
 export class JobMaker {
   readonly #options: RunnerOptions;
@@ -56,8 +61,10 @@ export class JobMaker {
       environment,
       this.#options.log.secrets,
     );
-    const past =
-      run.turn > 1 || run.steps ? await this.#read(offer, (db) => this.#readPast(db, run, !!driver.model)) : undefined;
+    const { filed, ...past }: Partial<Past> =
+      run.turn > 1 || run.steps ? await this.#read(offer, (db) => this.#readPast(db, run, !!driver.model)) : {};
+    if (filed)
+      filed.turn.attachments = (await fetchAttachments(this.#options, { ...run, asked: filed.asked })).attachments;
     const { attachments, notes } = await fetchAttachments(this.#options, run);
     const job: Job = {
       run: {
@@ -93,16 +100,19 @@ export class JobMaker {
     });
   }
 
-  async #readPast(db: Database, run: RunRow, summarised: boolean): Promise<Pick<Job, 'history' | 'summary' | 'steps'>> {
+  async #readPast(db: Database, run: RunRow, summarised: boolean): Promise<Past> {
     const summary = summarised ? await findRow(db, 'summaries', run.sessionId) : undefined;
     const maxBytes = summarised ? MAX_MODEL_HISTORY_BYTES : MAX_HISTORY_BYTES;
     const runs = await readHistory(db, run, { afterTurn: summary?.throughTurn ?? 0, maxBytes });
     const steps = run.steps ? await stepsOfRun(db, run.runId) : [];
-    const history = runs.map(async ({ turn, person, asked = { text: '' }, response }): Promise<PastTurn> => {
+    const turns = runs.map(async ({ turn, person, asked = { text: '' }, response }): Promise<PastTurn> => {
       const text = await this.#names.resolve(run.to?.platform, asked);
       return { turn, author: asked.author ?? person, text, response };
     });
-    return { history: await Promise.all(history), summary: summary?.summary, steps };
+    const history = await Promise.all(turns);
+    const index = summarised ? runs.findLastIndex(({ asked }) => asked?.files?.length) : -1;
+    const turn = history[index];
+    return { history, summary: summary?.summary, steps, filed: turn && { turn, asked: runs[index]?.asked } };
   }
 
   /** One connection for the check and the reads, since Postgres can come back from a crash behind where it was. */

@@ -11,7 +11,9 @@ export async function findNotes(db: Database, run: RunRow, query: NoteQuery): Pr
     .where('agent_id', '=', run.agentId)
     .where('kind', '=', query.kind)
     .where(sql<boolean>`(private_to is null or private_to = ${run.private ? run.person : null})`);
-  if (query.name) select = select.where(sql<boolean>`lower(data->>'name') = lower(${query.name.replaceAll('\0', '')})`);
+  if (query.name) select = select.where(sql<boolean>`data->>'name' = ${query.name.replaceAll('\0', '')}`);
+  // A person's own playbook stands before a shared one of that name, which anybody could have written.
+  if (query.kind === 'playbook') select = select.orderBy(sql`private_to is null`);
   const words = query.words?.replaceAll('\0', '').trim();
   if (words) {
     const document = sql`to_tsvector('english', data->>'text')`;
@@ -22,5 +24,8 @@ export async function findNotes(db: Database, run: RunRow, query: NoteQuery): Pr
       .orderBy(sql`ts_rank(${document}, ${anyWord})`, 'desc');
   }
   const rows = await select.orderBy('saved_at_ms', 'desc').limit(query.limit).execute();
-  return rows.map(({ data: { name = '', text = '' } }) => ({ name, text }));
+  const notes = new Map<string, Note>();
+  for (const { name = '', text = '' } of rows.map(({ data }) => data))
+    if (!notes.has(name)) notes.set(name, { name, text });
+  return [...notes.values()];
 }

@@ -13,6 +13,7 @@ interface Scope extends Execution {
 }
 
 export interface BuiltIn<Own = Scope> {
+  name: string;
   offered(scope: Own): boolean;
   bind(scope: Own): RunnableTool;
 }
@@ -33,11 +34,16 @@ export function builtIn<Shape extends z.ZodRawShape, Own = Scope>(
     idempotent: true,
     sensitive: false,
   };
-  return { offered, bind: (scope) => ({ ...fixed, execute: (input, stepId) => run(input as never, scope, stepId) }) };
+  return {
+    name,
+    offered,
+    bind: (scope) => ({ ...fixed, execute: (input, stepId) => run(input as never, scope, stepId) }),
+  };
 }
 
 const attended = ({ job }: Scope): boolean => !job.run.headless;
-const Name = z.string().trim().min(1).max(100);
+const FileName = z.string().trim().min(1).max(100);
+const Name = FileName.toLowerCase();
 
 const BUILT_INS: BuiltIn[] = [
   builtIn(
@@ -48,7 +54,7 @@ const BUILT_INS: BuiltIn[] = [
       readOnly: false,
     },
     async ({ fact }, { host }) => {
-      const id = digestOf(fact).slice(0, 8);
+      const id = digestOf(fact).slice(0, 12);
       await host.saveNote({ kind: 'memory', name: id, text: fact, shared: false });
       return `Remembered as ${id}.`;
     },
@@ -115,8 +121,10 @@ const BUILT_INS: BuiltIn[] = [
       readOnly: false,
       offered: attended,
     },
-    ({ name, steps, shared }, { host }) =>
-      host.saveNote({ kind: 'playbook', name, text: steps, shared }).then(() => 'Saved.'),
+    async ({ name, steps, shared }, { host, job }) => {
+      await host.saveNote({ kind: 'playbook', name, text: steps, shared });
+      return job.run.private && !shared ? 'Saved, for this person alone.' : 'Saved, for everyone.';
+    },
   ),
   builtIn(
     {
@@ -132,7 +140,7 @@ const BUILT_INS: BuiltIn[] = [
     {
       name: 'create_artifact',
       description: 'Give the person a text file, such as a report or a CSV. It is linked from your answer.',
-      input: { name: Name.describe('With its extension.'), content: z.string() },
+      input: { name: FileName.describe('With its extension.'), content: z.string() },
       readOnly: true,
     },
     ({ name, content }, { context }) => context.artifact({ name, data: content }),
@@ -159,6 +167,8 @@ const BUILT_INS: BuiltIn[] = [
     () => undefined,
   ),
 ];
+
+export const BUILT_IN_NAMES = BUILT_INS.map(({ name }) => name);
 
 export function builtInTools(scope: Scope): RunnableTool[] {
   return BUILT_INS.filter((tool) => tool.offered(scope)).map((tool) => tool.bind(scope));

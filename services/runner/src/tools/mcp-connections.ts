@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { digestOfValue, type McpSettings } from '@onedoor/contracts';
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
@@ -40,14 +41,18 @@ export async function withMcpClient<Value>(
     return await work(await connection.client);
   } catch (error) {
     // An HTTP server that restarted no longer knows our session. The next use starts a new one.
-    const isProtocolError = Number((error as { code?: unknown }).code) < 0;
-    if (server.settings.url && !isProtocolError) forget();
+    if (server.settings.url && !isAnswerOfServer(error)) forget();
     await connection.client.catch(forget);
     throw error;
   } finally {
     if (--connection.users === 0)
       connection.idle = setTimeout(close, connections.get(key) === connection ? IDLE_TIMEOUT_MS : 0);
   }
+}
+
+/** As against a connection that broke, or a wait that we gave up. */
+export function isAnswerOfServer(error: unknown): boolean {
+  return error instanceof McpError && ![ErrorCode.ConnectionClosed, ErrorCode.RequestTimeout].includes(error.code);
 }
 
 async function connect(server: McpServer, onClose: () => void): Promise<Client> {

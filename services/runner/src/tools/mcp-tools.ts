@@ -1,8 +1,8 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import type { RunContext } from '@onedoor/agent';
-import { MAX_TIMEOUT_MS, messageOf } from '@onedoor/contracts';
-import { type McpServer, withMcpClient } from './mcp-connections.ts';
+import { digestOf, MAX_TIMEOUT_MS, messageOf } from '@onedoor/contracts';
+import { isAnswerOfServer, type McpServer, withMcpClient } from './mcp-connections.ts';
 import type { RunnableTool } from './runnable-tool.ts';
 
 const MAX_PAGES = 20;
@@ -32,7 +32,10 @@ export async function mcpTools(name: string, server: McpServer, context: RunCont
         // The run's own timeout is the one that counts.
         const options = { signal: AbortSignal.any([context.signal]), timeout: MAX_TIMEOUT_MS };
         const result = (await withMcpClient(server, (client) =>
-          client.callTool(call, undefined, options),
+          client.callTool(call, undefined, options).catch((error) => {
+            if (readOnly || isAnswerOfServer(error)) throw error;
+            throw new Error(`Outcome unknown: the server gave no answer (${messageOf(error)}), and may have acted.`);
+          }),
         )) as CallToolResult;
         const text = await textOf(result, tool, context);
         if (result.isError) throw new Error(text);
@@ -59,19 +62,20 @@ async function textOf(
   tool: string,
   context: RunContext,
 ): Promise<string> {
-  const store = async (base64: string, mediaType: string | undefined, index: number): Promise<string> => {
+  const store = async (base64: string, mediaType: string | undefined): Promise<string> => {
     const { name, url } = await context.artifact({
-      name: `${tool}-${index + 1}`,
+      // Only the latest artifact of a name is listed, and a tool may be called many times.
+      name: `${tool}-${digestOf(base64).slice(0, 8)}`,
       data: Buffer.from(base64, 'base64'),
       mediaType,
     });
     return `[${name}](${url})`;
   };
-  const pieces = content.map((part, index) => {
+  const pieces = content.map((part) => {
     if (part.type === 'text') return part.text;
     if (part.type === 'resource_link') return `[${part.name}](${part.uri})`;
-    if (part.type !== 'resource') return store(part.data, part.mimeType, index);
-    return 'text' in part.resource ? part.resource.text : store(part.resource.blob, part.resource.mimeType, index);
+    if (part.type !== 'resource') return store(part.data, part.mimeType);
+    return 'text' in part.resource ? part.resource.text : store(part.resource.blob, part.resource.mimeType);
   });
   return (await Promise.all(pieces)).join('\n') || JSON.stringify(structuredContent ?? null);
 }

@@ -38,12 +38,14 @@ export async function moduleTools(baseDir: string, path: string, context: RunCon
 }
 
 function schemaOf(tool: Tool): Pick<RunnableTool, 'schema' | 'jsonSchema'> {
-  const { inputSchema = z.object({}) } = tool;
-  const both =
-    schemas.get(tool) ??
-    (inputSchema instanceof z.ZodType
-      ? { schema: inputSchema, jsonSchema: jsonSchemaOf(inputSchema) }
-      : { schema: z.fromJSONSchema(inputSchema), jsonSchema: inputSchema });
+  const both = schemas.get(tool) ?? bothForms(tool);
   schemas.set(tool, both);
   return both;
+}
+
+function bothForms({ inputSchema = z.object({}) }: Tool): Pick<RunnableTool, 'schema' | 'jsonSchema'> {
+  if (!(inputSchema instanceof z.ZodType)) return { schema: z.fromJSONSchema(inputSchema), jsonSchema: inputSchema };
+  // By default zod drops an unknown argument, so an approver could be shown a `dryRun` that the tool never gets.
+  const schema = inputSchema instanceof z.ZodObject && !inputSchema.def.catchall ? inputSchema.strict() : inputSchema;
+  return { schema, jsonSchema: jsonSchemaOf(schema) };
 }

@@ -1,8 +1,9 @@
 import { OnedoorError, permissionFor, ruleFor } from '@onedoor/contracts';
+import { closest } from 'fastest-levenshtein';
 import { prettifyError } from 'zod';
 import type { Execution } from '../worker/execution.ts';
 import type { StepOutcome } from '../worker/steps.ts';
-import { ASK_PERSON, builtInTools } from './built-in.ts';
+import { ASK_PERSON, BUILT_IN_NAMES, builtInTools } from './built-in.ts';
 import { moduleTools } from './module-tools.ts';
 import type { RunnableTool } from './runnable-tool.ts';
 import type { Skill } from './skills.ts';
@@ -28,6 +29,7 @@ export interface Toolbox {
 export async function openToolbox(execution: Execution, skills: Skill[]): Promise<Toolbox> {
   const { job, steps, planning } = execution;
   const tools = byName([...builtInTools({ ...execution, skills }), ...(await configuredTools(execution))]);
+  checkRules(Object.keys(job.definition.approvals), [...tools.keys()]);
   const run = { headless: job.run.headless, planning };
   return {
     offered: [...tools.values()].filter(
@@ -78,6 +80,16 @@ function byName(tools: RunnableTool[]): Map<string, RunnableTool> {
     named.set(tool.name, tool);
   }
   return named;
+}
+
+/** A misspelt rule would leave its tool to the wrong approver, or to none. */
+function checkRules(ruled: string[], tools: string[]): void {
+  const stray = ruled.find((name) => ![...tools, ...BUILT_IN_NAMES, 'question', 'plan'].includes(name));
+  if (stray === undefined) return;
+  throw new OnedoorError(
+    'agent.no_such_tool',
+    `"approvals" names "${stray}", which is not one of this agent's tools. The nearest is "${closest(stray, tools)}".`,
+  );
 }
 
 function asText(result: unknown): string {

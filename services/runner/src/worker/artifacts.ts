@@ -19,6 +19,7 @@ export async function makeArtifact(
   const outcome = await steps.run({
     request: { stepId, kind: 'step', name: STEP_NAME, readOnly: true, idempotent: true, sensitive: false },
     work: () => host.storeArtifact({ name, data }),
+    inner: true,
   });
   if (outcome.status !== 'done') throw new Error(outcome.reason);
   return outcome.value;

@@ -72,6 +72,6 @@ async function answer(job: Job, host: HostCalls, steps: Steps, aborter: AbortCon
   const approved = steps.find(PLAN_STEP);
   if (approved) return driver(phase(false, String(approved.input)));
   const plan = await driver(phase(true));
-  if (!headless) await steps.askPerson(PLAN_STEP, 'plan', plan);
+  if (!headless && plan.trim() !== '') await steps.askPerson(PLAN_STEP, 'plan', plan);
   return plan;
 }

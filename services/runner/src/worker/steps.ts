@@ -15,6 +15,8 @@ export interface StepWork<Value> {
   usageOf?(value: Value): Usage;
   /** What `work` throws fails the attempt, rather than being recorded as the step's outcome. */
   throws?: boolean;
+  /** It may be part of another step, which must be able to finish even once the run has parked. */
+  inner?: boolean;
 }
 
 /** Durable steps. One that an earlier attempt finished gives its record; any other runs once the coordinator accepts it. */
@@ -22,7 +24,7 @@ export class Steps {
   /** Set even if the agent catches `Parked`, so that it cannot carry on past a wait. */
   parked = false;
   readonly #records: Map<string, Pick<StepRow, 'kind' | 'name' | 'status' | 'retries' | 'input' | 'output'>>;
-  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #inFlight = new Map<string, Promise<unknown>>();
   readonly #host: HostCalls;
   readonly #retries: number;
 
@@ -45,9 +47,11 @@ export class Steps {
   }
 
   run<Value>(step: StepWork<Value>): Promise<StepOutcome<Value>> {
-    const outcome = this.#run(step);
-    const forget = (): boolean => this.#inFlight.delete(outcome);
-    this.#inFlight.add(outcome);
+    const { stepId } = step.request;
+    // Two tools may make the same artifact at once.
+    const outcome = (this.#inFlight.get(stepId) as Promise<StepOutcome<Value>> | undefined) ?? this.#run(step);
+    const forget = (): boolean => this.#inFlight.delete(stepId);
+    this.#inFlight.set(stepId, outcome);
     outcome.then(forget, forget);
     return outcome;
   }
@@ -60,10 +64,10 @@ export class Steps {
 
   /** Steps that run beside one that parks or throws are recorded before the attempt ends. */
   async settle(): Promise<void> {
-    while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
+    while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight.values());
   }
 
-  async #run<Value>({ request, work, usageOf, throws }: StepWork<Value>): Promise<StepOutcome<Value>> {
+  async #run<Value>({ request, work, usageOf, throws, inner }: StepWork<Value>): Promise<StepOutcome<Value>> {
     const { stepId, kind, name } = request;
     const record = this.#records.get(stepId);
     // A retry of the run is another chance for a step of the agent's own that failed.
@@ -73,7 +77,7 @@ export class Steps {
       return { status: record.status, reason: String(record.output) };
     }
 
-    if (this.parked) throw new Parked();
+    if (this.parked && !inner) throw new Parked();
     const input = asJson(request.input);
     const verdict = await this.#host.beginStep({ ...request, input });
     if (verdict.verdict === 'settled') return { status: verdict.status, reason: verdict.reason };
@@ -88,10 +92,12 @@ export class Steps {
     } catch (error) {
       if (throws || error instanceof Parked) throw error;
       const reason = messageOf(error);
-      await this.#host.finishStep({ stepId, failed: true, output: reason });
-      return { status: 'failed', reason };
+      const redacted = await this.#host.finishStep({ stepId, failed: true, output: reason });
+      return { status: 'failed', reason: String(redacted ?? reason) };
     }
-    await this.#host.finishStep({ stepId, failed: false, output: value, usage: usageOf?.(value) });
+    // The agent goes on with what was recorded, so a model is never shown a credential that a tool echoed.
+    const redacted = await this.#host.finishStep({ stepId, failed: false, output: value, usage: usageOf?.(value) });
+    value = (redacted ?? value) as Value;
     this.#records.set(stepId, { kind, name, status: 'done', retries: this.#retries, input, output: value });
     return { status: 'done', value };
   }

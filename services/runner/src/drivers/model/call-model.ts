@@ -106,10 +106,16 @@ async function streamOnce(
     } else if (part.type === 'finish-step' && part.rawFinishReason !== undefined) {
       const { inputTokens = 0, outputTokens = 0 } = part.usage;
       const cost = (inputTokens * (settings.price?.input ?? 0) + outputTokens * (settings.price?.output ?? 0)) / 1e6;
-      const replied = (await result.response).messages.filter(({ role }) => role === 'assistant');
+      const replied = calls.length > 0 ? (await result.response).messages.flatMap(asSentBack) : [];
       const usage = { inputTokens, outputTokens, cost };
-      return { text, calls, messages: calls.length > 0 ? replied : [], finishReason: part.finishReason, usage };
+      return { text, calls, messages: replied, finishReason: part.finishReason, usage };
     }
   }
   throw new Error('its stream ended before the answer did');
+}
+
+/** Models write blank text before a call, and Anthropic refuses it when it comes back. */
+function asSentBack(message: ModelMessage): ModelMessage[] {
+  if (message.role !== 'assistant' || typeof message.content === 'string') return [];
+  return [{ ...message, content: message.content.filter((part) => part.type !== 'text' || part.text.trim() !== '') }];
 }

@@ -2,7 +2,7 @@ import { messageOf, OnedoorError } from '@onedoor/contracts';
 import { AISDKError, APICallError } from 'ai';
 
 const OVERFLOW =
-  /prompt (is )?too long|context.{0,20}(length|window|size)|maximum.{0,30}tokens|token count.{0,40}exceeds|too many tokens|request.too.large/i;
+  /prompt (is )?too long|context.{0,20}(length|window|size)|input.{0,20}too long|token count.{0,40}exceeds|too many tokens|request.too.large/i;
 
 export class ContextOverflow extends OnedoorError {
   constructor() {
@@ -12,6 +12,9 @@ export class ContextOverflow extends OnedoorError {
     );
   }
 }
+
+/** The provider will not take the request as it is, which may be for a file in it. */
+export class BadRequest extends OnedoorError {}
 
 export type ModelFault = { final: Error } | { passing: string; retryAfterMs?: number };
 
@@ -35,11 +38,12 @@ export function classify(error: unknown): ModelFault {
   }
   if (status === 413 || (status !== 429 && OVERFLOW.test(message))) return { final: new ContextOverflow() };
   const refused = call
-    ? status >= 400 && (!call.isRetryable || /insufficient_quota/.test(call.responseBody ?? ''))
+    ? status >= 400 && status < 500 && (!call.isRetryable || /insufficient_quota/.test(call.responseBody ?? ''))
     : isOurMistake(error);
   if (refused) {
+    const Refusal = [0, 400, 415, 422].includes(status) ? BadRequest : OnedoorError;
     return {
-      final: new OnedoorError(
+      final: new Refusal(
         'model.refused',
         `The model's provider refused the request${status ? ` (HTTP ${status})` : ''}: ${message}`,
       ),

@@ -3,9 +3,9 @@ import { listSkills } from '../../tools/skills.ts';
 import { openToolbox } from '../../tools/toolbox.ts';
 import type { Execution } from '../../worker/execution.ts';
 import { callModel, type Reply } from './call-model.ts';
-import { ContextOverflow } from './faults.ts';
-import { lengthOf, pastMessages, type Round, turnMessages } from './messages.ts';
-import { type Past, summarise, turnsToSummarise } from './summariser.ts';
+import { BadRequest, ContextOverflow } from './faults.ts';
+import { type Conversation, isMedia, lengthOf, messagesOf, type Round } from './messages.ts';
+import { summarise, turnsToSummarise } from './summariser.ts';
 import { systemPromptOf } from './system-prompt.ts';
 
 const DEFAULT_CONTEXT_TOKENS = 128_000;
@@ -25,36 +25,35 @@ export async function modelDriver(execution: Execution): Promise<string> {
   const [system, toolbox] = await Promise.all([systemPromptOf(execution, skills), openToolbox(execution, skills)]);
 
   const budget = (settings.contextTokens ?? DEFAULT_CONTEXT_TOKENS) * HISTORY_CHARACTERS_PER_TOKEN;
-  let past: Past = { summary: job.summary, turns: job.history };
-  past = await summarise(execution, settings, past, turnsToSummarise(past.turns, budget), budget);
+  const past = { summary: job.summary, turns: job.history };
   const rounds: Round[] = [];
-  let maxLength = budget;
+  const conversation: Conversation = {
+    past: await summarise(execution, settings, past, turnsToSummarise(past.turns, budget), budget),
+    latest: { author: job.sender.name, text: job.text, attachments: job.attachments },
+    plan,
+    rounds,
+    maxLength: budget,
+    withheld: new Set(),
+  };
 
-  /** Makes the prompt shorter, if anything can. The same prompt is never sent twice. */
-  async function shrink(): Promise<boolean> {
-    if (past.turns.length > 0) {
-      past = await summarise(execution, settings, past, past.turns.length, budget);
-      return true;
-    }
-    const length = (): number => lengthOf(turnMessages(job, plan, rounds, maxLength));
-    const before = length();
-    while (maxLength > MIN_RESULT_LENGTH && length() >= before) maxLength /= 2;
-    return length() < before;
+  /** Changes what the provider refused, if anything can. The same prompt is never sent twice. */
+  async function mend(error: unknown): Promise<boolean> {
+    if (error instanceof BadRequest) return withholdMedia(conversation);
+    if (!(error instanceof ContextOverflow)) return false;
+    const { turns } = conversation.past;
+    if (turns.length === 0) return cutTexts(conversation) || withholdMedia(conversation);
+    conversation.past = await summarise(execution, settings, conversation.past, turns.length, budget);
+    return true;
   }
 
   for (;;) {
     const round = rounds.length + 1;
-    const messages = [...pastMessages(past.summary, past.turns), ...turnMessages(job, plan, rounds, maxLength)];
+    const prompt = { system, messages: messagesOf(conversation), tools: toolbox.offered, shown: true };
     let reply: Reply;
     try {
-      reply = await callModel(execution, settings, `model/${round}`, {
-        system,
-        messages,
-        tools: toolbox.offered,
-        shown: true,
-      });
+      reply = await callModel(execution, settings, `model/${round}`, prompt);
     } catch (error) {
-      if (error instanceof ContextOverflow && (await shrink())) continue;
+      if (await mend(error)) continue;
       throw error;
     }
     if (reply.calls.length === 0) return answerOf(reply);
@@ -64,6 +63,22 @@ export async function modelDriver(execution: Execution): Promise<string> {
     }));
     rounds.push({ messages: reply.messages, results: await Promise.all(results) });
   }
+}
+
+function cutTexts(conversation: Conversation): boolean {
+  const length = (): number => lengthOf(messagesOf(conversation));
+  const before = length();
+  while (conversation.maxLength > MIN_RESULT_LENGTH && length() >= before) conversation.maxLength /= 2;
+  return length() < before;
+}
+
+/** Leaves out the images and PDFs of one message, the oldest first. */
+function withholdMedia({ past, latest, withheld }: Conversation): boolean {
+  const media = [...past.turns, latest]
+    .map(({ attachments = [] }) => attachments.filter((file) => isMedia(file) && !withheld.has(file)))
+    .find((files) => files.length > 0);
+  for (const file of media ?? []) withheld.add(file);
+  return media !== undefined;
 }
 
 function answerOf({ text, finishReason }: Reply): string {

@@ -4,7 +4,7 @@ import { cutTo } from '../../tools/toolbox.ts';
 import type { Execution } from '../../worker/execution.ts';
 import { callModel } from './call-model.ts';
 import { ContextOverflow } from './faults.ts';
-import { spoken } from './messages.ts';
+import { type Past, spoken } from './messages.ts';
 
 /** Well before the oldest would drop out of what a runner reads. */
 const MAX_UNSUMMARISED_TURNS = MAX_HISTORY_TURNS - 10;
@@ -12,11 +12,6 @@ const MAX_KEPT_TURNS = 10;
 const MIN_EXCERPT_LENGTH = 400;
 const INSTRUCTIONS =
   'Summarise this conversation for the assistant who will continue it. Keep names, facts, decisions, identifiers and open tasks, and who said what. Answer with the summary alone.';
-
-export interface Past {
-  summary: string | undefined;
-  turns: PastTurn[];
-}
 
 const transcriptOf = ({ author, text, response = '(no answer)' }: PastTurn): string =>
   `${spoken(author, text)}\nAssistant: ${response}\n`;
@@ -33,7 +28,10 @@ export function turnsToSummarise(turns: PastTurn[], budget: number): number {
   return newestToGo + 1;
 }
 
-/** Folds the oldest `count` turns into the session's summary, in excerpts that the model can take. */
+/**
+ * Folds the oldest `count` turns into the session's summary, in excerpts that the model can take.
+ * Where it cannot, the turn goes ahead without them. Nothing is recorded then, so a later turn tries again.
+ */
 export async function summarise(
   execution: Execution,
   settings: ModelSettings,
@@ -56,11 +54,13 @@ export async function summarise(
     const content = summary ? `Summary so far:\n${cutTo(summary, limit)}\n\nSince then:\n${excerpt}` : excerpt;
     try {
       const prompt = { system: INSTRUCTIONS, messages: [{ role: 'user', content } as const], tools: [], shown: false };
-      summary = cutTo((await callModel(execution, settings, `summary/${throughTurn}`, prompt)).text, budget / 3);
+      const { text } = await callModel(execution, settings, `summary/${throughTurn}`, prompt);
+      // An empty summary would erase all that came before.
+      if (text.trim() === '') break;
+      summary = cutTo(text, budget / 3);
     } catch (error) {
       if (!(error instanceof ContextOverflow)) throw error;
       limit = Math.min(limit, excerpt.length) / 2;
-      // The turn goes ahead without them. Nothing is recorded, so a later turn tries again.
       if (limit < MIN_EXCERPT_LENGTH) break;
       continue;
     }
