@@ -15,7 +15,7 @@ export function watchSources(first: string[], onChange: () => Promise<string[]>)
     timer = setTimeout(() => (turn = turn.then(onChange).then(watch)), SETTLE_MS);
   };
   const watch = (files: string[]): void => {
-    for (const file of files.filter((path) => !watched.has(path))) {
+    for (const file of new Set(files.filter((path) => !watched.has(path)))) {
       watched.add(file);
       // A file that does not exist is reported once at the start, with no change.
       watchFile(file, { interval: POLL_INTERVAL_MS }, (now, before) => (now.ino || before.ino) && changed());
