@@ -1,6 +1,12 @@
+export { lackingLibraries } from './apt-sources.ts';
+export { run } from './command.ts';
 export { lockDataDir } from './data-dir.ts';
 export { findPrograms } from './find-programs.ts';
+export { brewInstall } from './homebrew.ts';
+export { installedCopies } from './installed-programs.ts';
 export { startNats } from './nats.ts';
 export { startPostgres } from './postgres.ts';
-export { ServerError } from './server-error.ts';
+export { libraryPathIn, thisDistribution, unpackPackages } from './private-apt.ts';
+export { cached } from './program-cache.ts';
+export { explain, ServerError } from './server-error.ts';
 export type { PrivateServer, ServerOptions } from './supervisor.ts';

@@ -1,11 +1,10 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Distribution, lackingLibraries } from './apt-sources.ts';
 import { run } from './command.ts';
 import { brewInstall } from './homebrew.ts';
 import { binDirsUnder, installedCopies } from './installed-programs.ts';
 import { type Account, postgresAccount } from './postgres-account.ts';
-import { type Apt, thisDistribution, unpackPackages } from './private-apt.ts';
+import { type Apt, libraryPathIn, thisDistribution, unpackPackages } from './private-apt.ts';
 import { type CacheEntry, cached, findCached } from './program-cache.ts';
 import { explain } from './server-error.ts';
 import type { Say } from './supervisor.ts';
@@ -75,12 +74,8 @@ function installedAt(binDir: string): Location {
 }
 
 function unpackedAt(folder: string): Location {
-  const libraryDirs = ['lib', 'usr/lib']
-    .map((dir) => join(folder, dir))
-    .filter((dir) => existsSync(dir))
-    .flatMap((dir) => readdirSync(dir).flatMap((name) => (name.includes('-linux-') ? [join(dir, name)] : [])));
   const [binDir = folder] = binDirsUnder(join(folder, 'usr/lib/postgresql'));
-  return { binDir, libraryPath: libraryDirs.join(delimiter) || undefined };
+  return { binDir, libraryPath: libraryPathIn(folder) };
 }
 
 function cacheEntry({ codename }: Distribution, account: Account | undefined): CacheEntry {

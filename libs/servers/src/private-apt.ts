@@ -1,5 +1,6 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { type AptSource, type Distribution, ownSources, parseDistribution, sourceList } from './apt-sources.ts';
 import { run } from './command.ts';
 import { recall } from './remembered.ts';
@@ -48,6 +49,15 @@ export async function unpackPackages(folder: string, request: AptRequest): Promi
     if (name.endsWith('.deb')) await run('dpkg-deb', ['-x', join(workDir, name), folder]);
   }
   await rm(workDir, { recursive: true });
+}
+
+/** The LD_LIBRARY_PATH for programs that were unpacked into `folder`. */
+export function libraryPathIn(folder: string): string | undefined {
+  const libraryDirs = ['lib', 'usr/lib']
+    .map((dir) => join(folder, dir))
+    .filter((dir) => existsSync(dir))
+    .flatMap((dir) => readdirSync(dir).flatMap((name) => (name.includes('-linux-') ? [join(dir, name)] : [])));
+  return libraryDirs.join(delimiter) || undefined;
 }
 
 async function sources({ distribution, suite }: AptRequest): Promise<AptSource[]> {
