@@ -1,0 +1,28 @@
+import type { Measure } from '../bench.ts';
+import { keepInFlight, type Turn, times } from '../load.ts';
+import { interleave } from '../rounds.ts';
+import { type Driver, nextEcho } from '../slack/driver.ts';
+
+const CONNECTIONS = 500;
+const SLACK_DEADLINE_MS = 3000;
+
+export const burst: Measure = async (bench) => {
+  const webhooks = bench.quick ? 1000 : 10_000;
+  const { slack } = await bench.onedoor();
+  const [samples] = await interleave(bench.rounds, [slack], () => slowestAcknowledgementMs(slack, webhooks));
+  const what = `Slowest acknowledgement of ${webhooks.toLocaleString('en')} webhooks at ${CONNECTIONS} connections`;
+  return [{ what, samples, unit: 'ms', target: { atMost: SLACK_DEADLINE_MS } }];
+};
+
+/** No webhook waits for a reply, but every reply is awaited and checked at the end. */
+async function slowestAcknowledgementMs(slack: Driver, webhooks: number): Promise<number> {
+  const replies: Promise<number>[] = [];
+  const send: Turn = () => {
+    const { acknowledgedMs, repliedMs } = slack.mention(nextEcho());
+    replies.push(repliedMs);
+    return acknowledgedMs;
+  };
+  const timesMs = await keepInFlight(send, CONNECTIONS, times(webhooks));
+  await Promise.all(replies);
+  return Math.max(...timesMs);
+}

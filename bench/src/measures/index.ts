@@ -1,0 +1,23 @@
+import type { Measure } from '../bench.ts';
+import { api } from './api.ts';
+import { burst } from './burst.ts';
+import { help } from './help.ts';
+import { largeAnswer } from './large-answer.ts';
+import { latency } from './latency.ts';
+import { longSession } from './long-session.ts';
+import { restart } from './restart.ts';
+import { storage } from './storage.ts';
+import { throughput } from './throughput.ts';
+
+/** In the order in which they run. `restart` leaves the shared Onedoor cold, so it follows all that use that one. */
+export const MEASURES: Record<string, Measure> = {
+  throughput,
+  latency,
+  api,
+  'long-session': longSession,
+  burst,
+  restart,
+  'large-answer': largeAnswer,
+  storage,
+  help,
+};

@@ -1,0 +1,52 @@
+import { Pool } from 'undici';
+import type { Turn } from '../load.ts';
+import { post } from '../post.ts';
+import type { Scope } from '../scope.ts';
+import type { StandIn } from './stand-in.ts';
+import { signedMention } from './workspace.ts';
+
+const ACKNOWLEDGEMENT_TIMEOUT_MS = 30_000;
+
+export interface Exchange {
+  text: string;
+  answer: string;
+}
+
+export interface Driver {
+  /** Mentions the bot in a new thread. Both times are counted from the sending. */
+  mention(exchange: Exchange): { acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
+  /** An echoed mention, timed to its reply. */
+  turn: Turn;
+}
+
+let echoes = 0;
+
+/** No two are alike, so a reply in the wrong thread shows. */
+export function nextEcho(): Exchange {
+  const text = `what is the status of order ${++echoes}?`;
+  return { text, answer: `You said: ${text}` };
+}
+
+/** It opens one connection for each webhook that awaits its acknowledgement. */
+export function createDriver(title: string, url: string, { replies }: StandIn, scope: Scope): Driver {
+  const pool = new Pool(url, { headersTimeout: ACKNOWLEDGEMENT_TIMEOUT_MS });
+  scope.defer(() => pool.destroy());
+
+  const mention: Driver['mention'] = ({ text, answer }) => {
+    const { ts, headers, body } = signedMention(text);
+    const startMs = performance.now();
+    return {
+      repliedMs: replies.expect(ts, answer).then((atMs) => atMs - startMs),
+      acknowledgedMs: post(pool, '/slack/events', headers, body).then(
+        () => performance.now() - startMs,
+        (error: Error) => Promise.reject(new Error(`${title} did not acknowledge a mention. ${error.message}`)),
+      ),
+    };
+  };
+  return { mention, turn: () => timeToReply(mention(nextEcho())) };
+}
+
+export async function timeToReply({ acknowledgedMs, repliedMs }: ReturnType<Driver['mention']>): Promise<number> {
+  await acknowledgedMs;
+  return repliedMs;
+}

@@ -1,0 +1,39 @@
+import { CHANNEL } from './workspace.ts';
+
+export interface Post {
+  channel: string | null;
+  thread: string | null;
+  text: string;
+}
+
+const excerpt = (text: string): string => JSON.stringify(text.slice(0, 200));
+
+/** The replies that are owed. Each must come once, whole, in its own thread. */
+export class Replies {
+  postCount = 0;
+  readonly #owed = new Map<string | null, { rest: string; arrived(atMs: number): void }>();
+
+  get owedCount(): number {
+    return this.#owed.size;
+  }
+
+  /** Gives the time at which the last of `text` arrived. */
+  expect(thread: string, text: string): Promise<number> {
+    return new Promise((arrived) => this.#owed.set(thread, { rest: text.trim(), arrived }));
+  }
+
+  /** Throws unless this is a reply that is owed, or the next part of a long one. */
+  take({ channel, thread, text }: Post): void {
+    this.postCount++;
+    const owed = channel === CHANNEL ? this.#owed.get(thread) : undefined;
+    if (!owed) throw new Error(`a second or misplaced reply came to ${channel}, thread ${thread}: ${excerpt(text)}`);
+    const part = text.trim();
+    if (!part || !owed.rest.startsWith(part)) {
+      throw new Error(`thread ${thread} got ${excerpt(text)} in place of ${excerpt(owed.rest)}`);
+    }
+    owed.rest = owed.rest.slice(part.length).trimStart();
+    if (owed.rest) return;
+    this.#owed.delete(thread);
+    owed.arrived(performance.now());
+  }
+}

@@ -1,0 +1,71 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { run } from '@onedoor/servers';
+import { stringify } from 'yaml';
+import { CLI } from '../paths.ts';
+import { createDriver } from '../slack/driver.ts';
+import { startStandIn } from '../slack/stand-in.ts';
+import { type Place, SYSTEMS, type System } from './catalog.ts';
+import { cleanEnv, freePort, startProcess } from './process.ts';
+import { createRunsClient, type RunsClient } from './runs-client.ts';
+
+const OWNER = 'ann@example.com';
+const ECHO = 'export default async (turn) => `You said: ${turn.text}`;';
+const CONFIG = {
+  limits: { runsPerPersonPerMinute: 10_000_000 },
+  agents: { bench: { owner: OWNER, module: './agent.mjs' } },
+  slack: { botToken: '${SLACK_BOT_TOKEN}', signingSecret: '${SLACK_SIGNING_SECRET}', apiUrl: '${SLACK_API_URL}' },
+};
+
+export interface Onedoor extends System {
+  /** A client of `POST /api/v1/runs`, with a new key. */
+  api(): Promise<RunsClient>;
+  stores(): Promise<{ natsUrl: string; databaseUrl: string }>;
+  stop(): Promise<void>;
+  /** Starts again, on the same data and port, and waits until it is ready. */
+  up(): Promise<void>;
+}
+
+/** The built `onedoor up`, with its private servers. */
+export async function startOnedoor(
+  place: Place,
+  { agent = ECHO, profileDir }: { agent?: string; profileDir?: string },
+): Promise<Onedoor> {
+  const { scope, dir } = place;
+  const { title } = SYSTEMS.onedoor;
+  await writeFile(join(dir, 'onedoor.yaml'), stringify(CONFIG));
+  await writeFile(join(dir, 'agent.mjs'), agent);
+  const standIn = await startStandIn(title, scope);
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+
+  let starts = 0;
+  function up(): Promise<() => Promise<void>> {
+    // Node 20 refuses these flags in NODE_OPTIONS.
+    const profiling = profileDir
+      ? [
+          '--cpu-prof',
+          `--cpu-prof-dir=${resolve(profileDir)}`,
+          `--cpu-prof-name=${basename(dir)}-${++starts}.cpuprofile`,
+        ]
+      : [];
+    const args = [...profiling, CLI, 'up', '--port', String(port)];
+    return startProcess({ title, program: process.execPath, args, env: standIn.env, ready: /is ready/ }, place);
+  }
+  let stop = await up();
+
+  return {
+    name: 'onedoor',
+    slack: createDriver(title, url, standIn, scope),
+    async api() {
+      const options = { cwd: dir, env: { ...cleanEnv(), ...standIn.env } };
+      const key = await run(process.execPath, [CLI, 'keys', 'create', '--user', OWNER], options);
+      return createRunsClient(url, key.trim(), scope);
+    },
+    stores: async () => JSON.parse(await readFile(join(dir, '.onedoor/up.json'), 'utf8')),
+    stop: () => stop(),
+    async up() {
+      stop = await up();
+    },
+  };
+}
