@@ -6,6 +6,7 @@ const agents = () => import('./commands/agents.ts');
 const approvals = () => import('./commands/approvals.ts');
 const deadLetters = () => import('./commands/dead-letters.ts');
 const keys = () => import('./commands/keys.ts');
+const rooms = () => import('./commands/rooms.ts');
 const runs = () => import('./commands/runs.ts');
 const secrets = () => import('./commands/secrets.ts');
 
@@ -115,6 +116,20 @@ function addAgentCommands(program: Command): void {
   );
   add(agent, 'disable <id>', 'switch one off, and cancel its runs').action(async (id, options) =>
     (await agents()).switchAgent(id, false, options),
+  );
+  add(agent, 'retire <id>', 'retire one for good, and archive its room').action(async (id, options) =>
+    (await agents()).retireAgent(id, options),
+  );
+
+  const room = program.command('rooms').description("each agent's own channel");
+  add(room, 'list', 'list them, with any problem and its fix').action(async (options) =>
+    (await rooms()).listRooms(options),
+  );
+  add(room, 'create <agent>', 'make one now: on request, after a refusal, or in place of a lost one').action(
+    async (id, options) => (await rooms()).requestRoom(id, undefined, options),
+  );
+  add(room, 'bind <agent> <room>', 'use a room that exists, by its id or name').action(async (id, existing, options) =>
+    (await rooms()).requestRoom(id, existing, options),
   );
 }
 

@@ -16,6 +16,9 @@ export const ECHO = 'export default async (turn) => `You said: ${turn.text}`;';
 
 const ROOT_KEY = 'a-root-key-for-tests-alone';
 const quiet = () => {};
+/** Unless a test gives a `channel`, so that no introduction is among the posts that it counts. */
+const withoutRooms = (agents) =>
+  Object.fromEntries(Object.entries(agents).map(([id, agent]) => [id, { channel: false, ...agent }]));
 
 /**
  * Onedoor as users run it: the built CLI, in a folder of its own, on real servers, against the Slack simulator.
@@ -77,13 +80,14 @@ async function create({
         'onedoor.yaml',
         stringify({
           limits: { runsPerPersonPerMinute: 100_000 },
-          agents: { echo: { owner: ANN, module: './echo.mjs' } },
           slack: {
             botToken: '${SLACK_BOT_TOKEN}',
             signingSecret: '${SLACK_SIGNING_SECRET}',
             apiUrl: '${SLACK_API_URL}',
           },
           ...more,
+          agents: withoutRooms(more.agents ?? { echo: { owner: ANN, module: './echo.mjs' } }),
+          types: withoutRooms(more.types ?? {}),
         }),
       ),
 

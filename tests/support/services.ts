@@ -19,17 +19,18 @@ export async function serve(onedoor, name, port = undefined) {
 
 /** Every service that Slack needs, each apart, with the config applied. */
 export async function serveAll(onedoor) {
-  const [ingress, coordinator, runner, outbox] = await Promise.all([
+  const [ingress, coordinator, runner, outbox, provisioner] = await Promise.all([
     serve(onedoor, 'ingress-slack', onedoor.port),
-    ...['coordinator', 'runner', 'outbox'].map((name) => serve(onedoor, name)),
+    ...['coordinator', 'runner', 'outbox', 'channel-provisioner'].map((name) => serve(onedoor, name)),
   ]);
   await Promise.all([
     ingress.becomes('up'),
     coordinator.becomes('leading'),
     runner.becomes('up'),
     outbox.becomes('leading'),
+    provisioner.becomes('leading'),
   ]);
   const { code, stderr } = await onedoor.cli(['apply']);
   if (code !== 0) throw new Error(stderr);
-  return { ingress, coordinator, runner, outbox };
+  return { ingress, coordinator, runner, outbox, provisioner };
 }

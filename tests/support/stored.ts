@@ -1,3 +1,4 @@
+import { provisionerRules } from '@onedoor/channel-provisioner';
 import { coordinatorRules } from '@onedoor/coordinator';
 import { connectLog, replay, unpack } from '@onedoor/log';
 import { outboxRules } from '@onedoor/outbox';
@@ -8,7 +9,11 @@ import { createDatabase, snapshotOf } from './databases.ts';
 export const silentLogger = pino({ level: 'silent' });
 
 // Replay uses no policy, so none is given.
-const RULES = { coordinator: coordinatorRules, outbox: outboxRules(undefined) };
+const RULES = {
+  coordinator: coordinatorRules,
+  outbox: outboxRules(undefined),
+  'channel-provisioner': provisionerRules({}),
+};
 
 export async function withLog(url, work) {
   const log = await connectLog({ url, rootKey: undefined, logger: silentLogger, patienceMs: 10_000 });

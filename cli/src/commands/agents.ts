@@ -1,4 +1,4 @@
-import { Email, Handle, OnedoorError } from '@onedoor/contracts';
+import { Email, Handle, OnedoorError, stateOfAgent } from '@onedoor/contracts';
 import { listAgents as readAgents } from '@onedoor/db';
 import { type ClientOptions, OPERATOR, withClient } from '../client.ts';
 import { parseFlag, printTable, remark } from '../output.ts';
@@ -15,10 +15,14 @@ interface CreateOptions extends ClientOptions {
 
 export function listAgents(options: ClientOptions): Promise<void> {
   return withClient(options, async ({ db }) => {
-    const rows = (await readAgents(db, OPERATOR, { limit: MAX_LISTED })).map((agent) => {
-      const state = agent.removed ? 'not in the config' : agent.enabled ? 'enabled' : 'disabled';
-      return [agent.agentId, agent.name, agent.agentType ?? '', agent.owner, state];
-    });
+    const agents = await readAgents(db, OPERATOR, { limit: MAX_LISTED });
+    const rows = agents.map((agent) => [
+      agent.agentId,
+      agent.name,
+      agent.agentType ?? '',
+      agent.owner,
+      stateOfAgent(agent),
+    ]);
     printTable(['ID', 'NAME', 'TYPE', 'OWNER', 'STATE'], rows, 'There are no agents.');
   });
 }
@@ -54,5 +58,12 @@ export function switchAgent(agentId: string, enabled: boolean, options: ClientOp
   return withClient(options, async ({ submit }) => {
     await submit('coordinator', { type: 'agent.switch', caller: OPERATOR, agentId, enabled });
     remark(enabled ? `${agentId} is enabled.` : `${agentId} is disabled, and its unfinished runs are being cancelled.`);
+  });
+}
+
+export function retireAgent(agentId: string, options: ClientOptions): Promise<void> {
+  return withClient(options, async ({ submit }) => {
+    await submit('coordinator', { type: 'agent.retire', caller: OPERATOR, agentId });
+    remark(`${agentId} is retired. A room that Onedoor made for it is being archived.`);
   });
 }

@@ -1,12 +1,9 @@
 import type { Config } from '@onedoor/config';
 import type { Platform, Platforms, PostLimits } from '@onedoor/contracts';
-import { createSlackPlatform, SLACK, SLACK_POST_LIMITS } from '@onedoor/slack';
+import { createSlackPlatform, SLACK, SLACK_POST_LIMITS, validRoomName } from '@onedoor/slack';
 
 export const POST_LIMITS: Record<string, PostLimits> = { [SLACK]: SLACK_POST_LIMITS };
-
-export function namesOfPlatforms({ slack }: Config): string[] {
-  return slack ? [SLACK] : [];
-}
+export const ROOM_NAME_RULES = { [SLACK]: validRoomName };
 
 /** The platforms of the config as it is now. */
 export function platformsOf(config: () => Config): Platforms {

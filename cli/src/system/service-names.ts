@@ -1,5 +1,12 @@
 /** In the order in which they stop: each hands its last work to the next, and the door stays open throughout. */
-export const SERVICE_NAMES = ['runner', 'coordinator', 'outbox', 'ingress-slack', 'web'] as const;
+export const SERVICE_NAMES = [
+  'runner',
+  'coordinator',
+  'channel-provisioner',
+  'outbox',
+  'ingress-slack',
+  'web',
+] as const;
 export type Service = (typeof SERVICE_NAMES)[number];
 
 export const DEFAULT_PORT = 4400;

@@ -3,7 +3,7 @@ import type { Config, Environment } from '@onedoor/config';
 import type { Platforms, RunningService } from '@onedoor/contracts';
 import { type Foundation, watchCapacity } from '@onedoor/log';
 import type { FastifyInstance } from 'fastify';
-import { namesOfPlatforms, POST_LIMITS } from './platforms.ts';
+import { POST_LIMITS, ROOM_NAME_RULES } from './platforms.ts';
 import type { Service } from './service-names.ts';
 
 export interface Setting extends Foundation {
@@ -22,6 +22,10 @@ export interface Started extends RunningService {
 export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> = {
   coordinator: async (setting) => (await import('@onedoor/coordinator')).startCoordinator(setting),
 
+  async 'channel-provisioner'(setting) {
+    return (await import('@onedoor/channel-provisioner')).startProvisioner(setting, setting.platforms, ROOM_NAME_RULES);
+  },
+
   async outbox(setting) {
     const { startOutbox } = await import('@onedoor/outbox');
     return startOutbox(setting, setting.platforms, {
@@ -36,7 +40,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
       ...{ log, db, logger, platforms },
       workerPath: fileURLToPath(new URL('worker.js', import.meta.url)),
       workerEnvironment: () => withoutOurSecrets(config()),
-      describe: () => ({ configFile: config().file, url: url(), platforms: namesOfPlatforms(config()) }),
+      describe: () => ({ configFile: config().file, url: url(), platforms: config().definitions.settings.platforms }),
     });
   },
 

@@ -6,7 +6,9 @@ const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 const DEFAULT_LIMITS = { toolCallsPerRun: 50, repeatedCalls: 5, concurrentRuns: 250, tokensPerDay: 20_000_000 };
 const GUIDE = { name: 'Guide', owner: 'operator@localhost' };
 
-export function driverOf(behaviour: Behaviour, baseDir: string): Driver {
+type Conduct = Omit<Behaviour, 'channel' | 'desk'>;
+
+export function driverOf(behaviour: Conduct, baseDir: string): Driver {
   const { instructions, model, module, a2a, agui, tools, mcp, skills } = behaviour;
   return { baseDir, instructions, model, module, a2a, agui, tools, mcp, skills };
 }
@@ -14,7 +16,7 @@ export function driverOf(behaviour: Behaviour, baseDir: string): Driver {
 /** The part of a config that is recorded in the log, with every default filled in. */
 export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
   const { runsPerPersonPerMinute, ...sharedLimits } = file.limits;
-  const define = (behaviour: Behaviour, access: Definition['access']): Definition => ({
+  const conductOf = (behaviour: Conduct, access: Definition['access']): Definition => ({
     driver: driverOf(behaviour, baseDir),
     icon: behaviour.icon,
     access: behaviour.access ?? access,
@@ -25,9 +27,21 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
     delegates: behaviour.delegates ?? [],
   });
 
+  const define = (behaviour: Behaviour, access: Definition['access']): Definition => {
+    const { enabled, name, visibility, room: existing, create } = behaviour.channel;
+    const desk = deskOf(behaviour);
+    return {
+      ...conductOf(behaviour, access),
+      room: enabled
+        ? { name, private: visibility === 'private', existing, onRequest: create === 'on-request' }
+        : undefined,
+      desk: desk && conductOf(desk, []),
+    };
+  };
+
   const isEmpty = Object.keys({ ...file.agents, ...file.types }).length === 0;
   const agents: Definitions['agents'] = isEmpty
-    ? { guide: { ...GUIDE, definition: define({}, 'workspace') } }
+    ? { guide: { ...GUIDE, definition: conductOf({}, 'workspace') } }
     : mapValues(file.agents, (agent, id) => ({
         name: agent.name ?? id,
         owner: agent.owner,
@@ -36,9 +50,22 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
   const ids = Object.keys(agents);
   const defaultAgent = ids.length === 1 ? ids[0] : ids.find((id) => file.agents[id]?.default);
   return {
-    settings: { admins: file.admins, runsPerPersonPerMinute, defaultAgent },
+    settings: { admins: file.admins, runsPerPersonPerMinute, defaultAgent, platforms: file.slack ? ['slack'] : [] },
     agents,
     types: mapValues(file.types, (type) => define(type, [])),
+  };
+}
+
+/** An agent that has a model has a desk, on that model unless the desk names its own. It shares nothing else that it runs with. */
+function deskOf({ desk: { operators, ...desk } = {}, model, icon, timeout, limits }: Behaviour): Conduct | undefined {
+  if (!(desk.model ?? model)) return undefined;
+  return {
+    ...desk,
+    model: desk.model ?? model,
+    icon,
+    timeout,
+    limits,
+    access: operators === 'room' ? 'workspace' : operators,
   };
 }
 
@@ -52,6 +79,12 @@ export function crossProblems(file: ConfigFile): Problem[] {
     for (const [index, id] of (behaviour.delegates ?? []).entries()) {
       if (Object.hasOwn(file.agents, id)) continue;
       problems.push({ path: [...path, 'delegates', index], message: `names "${id}", which is not under "agents"` });
+    }
+    if (path[0] === 'types' && behaviour.channel.room) {
+      problems.push({
+        path: [...path, 'channel', 'room'],
+        message: 'can belong to one agent only. Use "onedoor rooms bind" for an agent of this type',
+      });
     }
     const limited = (behaviour.limits?.costPerDay ?? file.limits.costPerDay) !== undefined;
     if (limited && behaviour.model && !behaviour.model.price) {

@@ -75,7 +75,13 @@ export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
         });
       return text;
     };
-    mapStrings({ ...driverOf(behaviour, baseDir), baseDir: undefined }, (text, at) => check(text, [...root, ...at]));
+    const settingsOf = (conduct: Parameters<typeof driverOf>[0] = {}): object => ({
+      ...driverOf(conduct, baseDir),
+      baseDir: undefined,
+    });
+    mapStrings({ ...settingsOf(behaviour), desk: settingsOf(behaviour.desk) }, (text, at) =>
+      check(text, [...root, ...at]),
+    );
   }
   if (problems.length > 0) refuseKeys(problems);
 
@@ -95,7 +101,8 @@ function readText(path: string): string {
   }
 }
 
-function isInDriver([section, , key]: Path): boolean {
+function isInDriver([section, , ...rest]: Path): boolean {
+  const key = rest[0] === 'desk' ? rest[1] : rest[0];
   return (section === 'agents' || section === 'types') && Object.hasOwn(driverShape, key ?? '');
 }
 

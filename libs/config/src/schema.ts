@@ -1,5 +1,6 @@
-import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, RemoteSettings } from '@onedoor/contracts';
+import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, messageOf, RemoteSettings } from '@onedoor/contracts';
 import { z } from 'zod';
+import { renderRoomName } from './room-name.ts';
 import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
 
 const WAYS_TO_ANSWER = ['model', 'module', 'a2a', 'agui'] as const;
@@ -69,8 +70,38 @@ export const driverShape = {
   skills: oneOrMany(Text).optional(),
 };
 
+const RoomName = Text.superRefine((template, context) => {
+  try {
+    renderRoomName(template, { id: 'id', name: 'name', type: 'type', owner: 'owner' });
+  } catch (error) {
+    context.addIssue(`is not a template of id, name, type and owner, such as "market-{{ id }}" (${messageOf(error)})`);
+  }
+});
+
+const Channel = z.preprocess(
+  (value) => (typeof value === 'object' ? value : { enabled: value }),
+  z.strictObject({
+    enabled: Switch.default(true),
+    name: RoomName.default('agent-{{ name }}'),
+    visibility: anyCase(z.enum(['private', 'public'])).default('private'),
+    room: Text.max(100).optional(),
+    create: anyCase(z.enum(['at-birth', 'on-request'])).default('at-birth'),
+  }),
+);
+
+const { instructions, model, tools, mcp, skills } = driverShape;
+const Desk = z.strictObject({
+  ...{ instructions, model, tools, mcp, skills },
+  operators: z
+    .union([anyCase(z.literal('room')), People], { error: 'must be "room" or a list of email addresses' })
+    .optional(),
+  approvals: z.record(z.string(), Approval).optional(),
+});
+
 const Behaviour = z.strictObject({
   ...driverShape,
+  channel: Channel.prefault({}),
+  desk: Desk.optional(),
   icon: Text.regex(
     /^(:[\w+'-]+:|https?:\/\/\S+)$/,
     'must be an emoji such as ":robot_face:", or the URL of an image',
@@ -90,6 +121,9 @@ function checkBehaviour(behaviour: Behaviour, context: z.RefinementCtx): void {
     context.addIssue(
       `needs exactly one of ${WAYS_TO_ANSWER.join(', ')}${ways.length > 1 ? `, and has ${ways.join(' and ')}` : ''}`,
     );
+  }
+  if (behaviour.desk && !(behaviour.desk.model ?? behaviour.model)) {
+    context.addIssue({ code: 'custom', path: ['desk'], message: 'needs a model, since the agent has none to lend it' });
   }
   for (const key of ['tools', 'mcp', 'skills', 'delegates'] as const) {
     if (behaviour[key] && !behaviour.model)

@@ -105,6 +105,9 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
     data: z.record(z.string(), z.unknown()).optional(),
   }),
   command('agent.switch', { caller: Caller, agentId: Id, enabled: z.boolean() }),
+  command('agent.retire', { caller: Caller, agentId: Id }),
+  command('room.request', { caller: Caller, agentId: Id, existing: Id.optional() }),
+  command('desk.switch', { ...attempt, enabled: z.boolean() }),
   command('key.create', { hash: Id, holder: Caller }),
   command('key.revoke', { keyId: Id }),
 ]);

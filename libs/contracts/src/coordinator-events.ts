@@ -41,8 +41,10 @@ export const RunFacts = z.object({
   mode: Mode,
   timeoutMs: Count,
   maxRetries: Count,
-  /** The agent's count of stops when it was queued. A later stop cancels it. */
-  stops: Count,
+  /** It is a turn of the agent's staff desk. */
+  desk: z.boolean().optional(),
+  /** The agent's count of stops when it was queued. A later stop cancels it. No stop reaches a desk. */
+  stops: Count.optional(),
   parent: z.object({ runId: Id, depth: Count }).optional(),
   previewId: Handle.optional(),
 });
@@ -100,6 +102,8 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('agent.defined', { agent: AgentFacts }),
   event('agent.removed', { agentId }),
   event('agent.switched', { agentId, enabled: z.boolean(), person: Id }),
+  event('agent.retired', { agentId, person: Id }),
+  event('room.requested', { agentId, existing: Id.optional(), person: Id }),
   event('agent.swept', { agentId, pageWasLast: z.boolean() }),
   event('key.created', { keyId: Id, hash: Id, holder: Caller }),
   event('key.revoked', { keyId: Id }),
@@ -112,7 +116,9 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
     content: content({ name: z.string().optional() }),
   }),
   event('person.counted', { person: Id, sentAtMs: TimeMs }),
-  event('thread.joined', { thread: z.string(), agentId, person: Id }),
+  event('thread.joined', { thread: z.string(), agentId, bound: z.boolean().optional(), person: Id }),
+  event('route.changed', { platform: Id, room: Id, agentId: agentId.optional() }),
+  event('route.moved', { platform: Id, room: Id, to: Id }),
   event('session.reset', { conversation: z.string(), sessionId: Id, person: Id }),
   event('session.summarised', { runId, throughTurn: Count, content: content({ summary: z.string() }) }),
 
@@ -120,7 +126,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('run.deferred', { runId, limit: Count }),
   event('run.gated', { runId }),
   event('run.admitted', { runId, person: Id, content: content({ author: z.string().optional() }) }),
-  event('backlog.advanced', { agentId }),
+  event('backlog.advanced', { account: Id }),
   event('attempt.started', { runId }),
   event('attempt.abandoned', {
     runId,

@@ -67,12 +67,14 @@ export interface AgentRow extends AgentFacts {
   enabled: boolean;
   /** It is no longer in the config. */
   removed?: boolean;
+  retired?: boolean;
   /** How often it was stopped. Each stop cancels the runs that were queued before it. */
   stops: number;
   /** The page that the sweep for those runs has reached. */
   sweepPage?: number;
 }
 
+/** By account. */
 export interface LoadRow {
   running: number;
   /** Runs that wait for a slot are the backlog rows from `head` up to `tail`. */
@@ -80,6 +82,9 @@ export interface LoadRow {
   tail: number;
   limit?: number;
   spent?: Usage & { day: string };
+  /** The ids of the latest runs that finished, and of the latest that failed, oldest first. */
+  finished?: string[];
+  failed?: string[];
 }
 
 export interface SummaryRow {
@@ -117,4 +122,14 @@ export function dayOf(timeMs: number): string {
 
 export function spentOn(load: LoadRow | undefined, timeMs: number): Usage | undefined {
   return load?.spent && load.spent.day === dayOf(timeMs) ? load.spent : undefined;
+}
+
+/** Whose slots and budget a run uses. A desk has its own, so that it can explain an agent that has used up either. */
+export function accountOf({ agentId, desk }: { agentId: string; desk?: boolean }): string {
+  return desk ? `${agentId}~desk` : agentId;
+}
+
+export function stateOfAgent({ retired, removed, enabled }: AgentRow): 'retired' | 'removed' | 'enabled' | 'disabled' {
+  if (retired) return 'retired';
+  return removed ? 'removed' : enabled ? 'enabled' : 'disabled';
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Count, Email, Handle } from './values.ts';
+import { Count, Email, Handle, Id } from './values.ts';
 
 const Strings = z.record(z.string(), z.string());
 
@@ -72,8 +72,16 @@ export const AgentLimits = z.object({
 });
 export type AgentLimits = z.infer<typeof AgentLimits>;
 
-/** How an agent, or every agent of a type, behaves. Stored by digest, so that a run keeps the one it began with. */
-export const Definition = z.object({
+export const RoomSettings = z.object({
+  /** A Liquid template. */
+  name: z.string(),
+  private: z.boolean(),
+  existing: Id.optional(),
+  onRequest: z.boolean(),
+});
+export type RoomSettings = z.infer<typeof RoomSettings>;
+
+const Conduct = z.object({
   driver: Driver,
   icon: z.string().optional(),
   access: Access,
@@ -83,12 +91,20 @@ export const Definition = z.object({
   approvals: z.record(z.string(), ApprovalRule),
   delegates: z.array(Handle),
 });
+
+/**
+ * How an agent, or every agent of a type, behaves. Stored by digest, so that a run keeps the one it began with. Its
+ * staff desk is a definition too, and is stored by its own digest as well.
+ */
+export const Definition = Conduct.extend({ room: RoomSettings.optional(), desk: Conduct.optional() });
 export type Definition = z.infer<typeof Definition>;
 
 export const Settings = z.object({
   admins: z.array(Email),
   runsPerPersonPerMinute: Count,
   defaultAgent: Handle.optional(),
+  /** Those that the config connects. */
+  platforms: z.array(Id),
 });
 export type Settings = z.infer<typeof Settings>;
 

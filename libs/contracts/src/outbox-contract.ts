@@ -30,6 +30,8 @@ export const OutboxEvent = z.discriminatedUnion('type', [
   event('part.died', { partId, reason: z.string() }),
   event('part.revived', { partId }),
   event('part.discarded', { partId }),
+  event('room.redirected', { room: z.string(), to: Id }),
+  event('part.redirected', { partId, room: Id }),
   event('room.held', { room: z.string(), untilMs: TimeMs }),
 ]);
 export type OutboxEvent = z.infer<typeof OutboxEvent>;
@@ -40,6 +42,8 @@ export interface PartRow {
   deliveryId: string;
   runId?: string;
   to: Destination;
+  /** The id that its room has now, if that has changed. `to` keeps its place in line. */
+  movedTo?: string;
   author?: Author;
   format: PostFormat;
   /** `blocked` is a part behind a dead one of the same delivery. */

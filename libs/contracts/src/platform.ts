@@ -1,3 +1,4 @@
+import type { Rooms } from './rooms.ts';
 import type { Author, Destination, PlatformFile } from './values.ts';
 
 export type PostFormat = 'markdown' | 'plain';
@@ -36,6 +37,7 @@ export interface Platform {
   person(id: string): Promise<Person | undefined>;
   roomName(id: string): Promise<string | undefined>;
   download(file: PlatformFile): Promise<Uint8Array>;
+  rooms: Rooms;
 }
 
 export type Platforms = (name: string) => Platform | undefined;

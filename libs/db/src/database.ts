@@ -3,9 +3,11 @@ import type {
   ApprovalRow,
   Definition,
   KeyRow,
+  KnownAgent,
   LoadRow,
   NoteRow,
   PartRow,
+  RoomRow,
   RunRow,
   SettingsRow,
   StepRow,
@@ -37,6 +39,8 @@ interface Tables {
   steps: Projected<StepRow> & { run_id: string };
   approvals: Projected<ApprovalRow>;
   notes: Projected<NoteRow> & { agent_id: string; kind: string; private_to: string | null; saved_at_ms: string };
+  provisioner_agents: Projected<KnownAgent>;
+  rooms: Projected<RoomRow> & { agent_id: string };
   parts: Projected<PartRow> & { status: string };
 }
 

@@ -1,4 +1,12 @@
-import { type AgentRow, type ApprovalRow, type Caller, isAdmin, nameOfCaller } from '@onedoor/contracts';
+import {
+  type AgentRow,
+  type ApprovalRow,
+  type Caller,
+  isAdmin,
+  nameOfCaller,
+  type RoomRow,
+  reportOnRoom,
+} from '@onedoor/contracts';
 import { sql } from 'kysely';
 import { type Database, findSettings } from './database.ts';
 
@@ -45,4 +53,14 @@ export async function listAgents(db: Database, caller: Caller, { cursor = '', li
     .limit(limit)
     .execute();
   return rows.map(({ data }) => data);
+}
+
+export async function roomsOf(db: Database, agentIds: string[]): Promise<RoomRow[]> {
+  const rows = await db
+    .selectFrom('rooms')
+    .select('data')
+    .where(sql<boolean>`agent_id = any(${agentIds})`)
+    .orderBy('key')
+    .execute();
+  return rows.map(({ data }) => data).filter((row) => reportOnRoom(row).state !== 'none');
 }

@@ -36,6 +36,7 @@ const STATEMENTS: Record<string, string> = {
     people: {},
     rates: {},
     threads: {},
+    routes: {},
     conversations: {},
     summaries: {},
     runs: {
@@ -59,7 +60,17 @@ const STATEMENTS: Record<string, string> = {
     outbox_outcomes: {},
     lanes: {},
     holds: {},
+    redirects: {},
     parts: { columns: ['status text'], indexes: ["(key) where status = 'dead'", DUE, OPEN] },
+  }),
+  '004-channel-provisioner': createProjections({
+    provisioner_outcomes: {},
+    provisioner_agents: {},
+    provisioner_plans: {},
+    provisioner_reviews: {},
+    rooms: { columns: ['agent_id text'], indexes: ['(agent_id)', DUE, OPEN] },
+    bindings: { columns: ['agent_id text'], indexes: ['(agent_id)'] },
+    room_names: {},
   }),
 };
 

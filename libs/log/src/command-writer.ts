@@ -7,6 +7,7 @@ import {
   OnedoorError,
   type OutboxCommand,
   type Outcome,
+  type ProvisionerCommand,
   type ServiceName,
 } from '@onedoor/contracts';
 import { cleanJson } from './clean-json.ts';
@@ -27,7 +28,7 @@ const MAX_RESUBMIT_MS = 8000;
 export interface Bodies {
   coordinator: CoordinatorCommand;
   outbox: OutboxCommand;
-  'channel-provisioner': never;
+  'channel-provisioner': ProvisionerCommand;
 }
 
 interface Waiting {

@@ -49,6 +49,11 @@ export function parseCommit(sequence: number, json: string): Commit {
   return commit;
 }
 
+/** The events are a commit's last field. */
+export function withoutEvents(json: string): string {
+  return `${json.slice(0, json.indexOf(',"events":['))},"events":[]}`;
+}
+
 export function requireNoHole(service: ServiceName, previous: Position, commit: Commit): void {
   if (commit.counter === previous.counter + 1) return;
   throw new OnedoorError(

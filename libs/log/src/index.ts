@@ -10,6 +10,7 @@ export { Draft } from './processor/draft.ts';
 export { type Foundation, startProcessor } from './processor/processor.ts';
 export { replay } from './processor/replay.ts';
 export * from './processor/service.ts';
+export { untilDone } from './processor/until-done.ts';
 export type { Secrets } from './secrets.ts';
 export { COMMANDS, commandSubject, EVENTS, eventSubject, type Storage } from './streams.ts';
 export { readSubject } from './subject-reader.ts';

@@ -1,8 +1,10 @@
 import type { Platform } from '@onedoor/contracts';
+import type { AuthTestResponse } from '@slack/web-api';
 import { createClient, type SlackSettings } from './client.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
 import { findPost, sendPost } from './posting.ts';
+import { createRooms } from './rooms.ts';
 
 /** A turn waits for these, and can do without them. */
 const LOOKUP_TIMEOUT_MS = 3000;
@@ -11,12 +13,13 @@ const NOT_THERE = new Set(['user_not_found', 'user_not_visible', 'channel_not_fo
 export function createSlackPlatform(settings: SlackSettings): Platform {
   const client = createClient(settings);
   const lookups = createClient(settings, LOOKUP_TIMEOUT_MS);
-  let botId: string | undefined;
-  const ourBotId = async (): Promise<string | undefined> => (botId ??= (await client.auth.test()).bot_id);
+  let bot: AuthTestResponse | undefined;
+  const whoWeAre = async (): Promise<AuthTestResponse> => (bot ??= await client.auth.test());
 
   return {
     post: (post, startByMs) => sendPost(client, post, startByMs),
-    find: (post, sinceMs) => findPost(client, ourBotId, post, sinceMs),
+    find: (post, sinceMs) => findPost(client, async () => (await whoWeAre()).bot_id, post, sinceMs),
+    rooms: createRooms(client, async () => (await whoWeAre()).user_id),
     download: (file) => downloadFile(client, settings, file),
     async person(id) {
       const user = (await lookups.users.info({ user: id }).catch(unlessNotThere))?.user;

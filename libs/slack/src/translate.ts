@@ -1,15 +1,12 @@
-import type { ChatMessage, Command, CoordinatorCommand } from '@onedoor/contracts';
+import type { ChatMessage, Command, CoordinatorCommand, ProvisionerCommand } from '@onedoor/contracts';
 import { z } from 'zod';
+import { SLACK, SlackId, Timestamp } from './ids.ts';
 import { MessageBody, readMessage } from './message-content.ts';
 import { mentionedUsers, withoutMention } from './mrkdwn.ts';
-
-export const SLACK = 'slack';
+import { observationOf } from './room-events.ts';
 
 const HUMAN_SUBTYPES = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message']);
 const SYSTEM_USERS = new Set(['USLACKBOT', 'USLACK']);
-
-const SlackId = z.string().min(1).max(100);
-const Timestamp = z.string().regex(/^\d{1,12}\.\d{1,9}$/);
 
 const Envelope = z.object({
   event_id: SlackId.optional(),
@@ -41,20 +38,26 @@ const Message = MessageBody.extend({
 });
 type Message = z.infer<typeof Message>;
 
-type Translation = Command<CoordinatorCommand>;
+export type Translation =
+  | { to: 'coordinator'; command: Command<CoordinatorCommand> }
+  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
 
 function ignored(key: string | undefined, reason: string): Translation {
-  return { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } };
+  return { to: 'coordinator', command: { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } } };
 }
 
 /** Every event becomes a command: a message to route, or the reason why there is none. */
-export function translateEvent(payload: unknown): Translation {
+export function translateEvent(payload: unknown, nowMs: number): Translation {
   const envelope = Envelope.safeParse(payload).data;
   if (!envelope) return ignored(undefined, 'It is not a Slack event.');
   const { event, authorizations } = envelope;
   const eventKey = envelope.event_id && `${SLACK}:event:${envelope.event_id}`;
-  if (event.type !== 'message' && event.type !== 'app_mention')
-    return ignored(eventKey, `It is a ${event.type} event.`);
+  if (event.type !== 'message' && event.type !== 'app_mention') {
+    const body = observationOf(event, authorizations?.[0]?.user_id ?? undefined, nowMs);
+    return body
+      ? { to: 'channel-provisioner', command: { key: eventKey, body } }
+      : ignored(eventKey, `It is a ${event.type} event.`);
+  }
   if (!HUMAN_SUBTYPES.has(event.subtype) && event.subtype !== 'bot_message') {
     return ignored(eventKey, `It is a ${event.subtype} notice, not something that a person said.`);
   }
@@ -93,7 +96,7 @@ export function translateEvent(payload: unknown): Translation {
     addressee: called ? 'us' : /^\s*<[@!](?!date)/.test(text) ? 'someone-else' : 'unstated',
     content: readMessage({ ...message, text }),
   };
-  return { key, body: { type: 'message.receive', ...chatMessage } };
+  return { to: 'coordinator', command: { key, body: { type: 'message.receive', ...chatMessage } } };
 }
 
 function isDirect({ channel_type: type }: Message): boolean {

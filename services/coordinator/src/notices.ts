@@ -44,7 +44,9 @@ export function deliverFailure(decision: Decision, run: RunRow, error: string): 
   }
 }
 
-export function notAllowed({ agent }: CurrentAgent): string {
+export function notAllowed({ agent, desk }: CurrentAgent): string {
+  if (desk)
+    return `This is the staff desk of ${agent.name}. It answers only the owner and the operators, and the owner can add you.`;
   return `${agent.name} does not answer you, because you are not among the people that it is open to. Its owner can add you.`;
 }
 

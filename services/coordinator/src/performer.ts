@@ -1,14 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type IdentityAnswer, type IdentityQuestion, type RunRow, runnerSubjects } from '@onedoor/contracts';
 import { checkpointOf, type Database } from '@onedoor/db';
-import type { EffectContext, Foundation, Log, Performer } from '@onedoor/log';
+import { type Foundation, type Log, type Performer, untilDone } from '@onedoor/log';
 import { sql } from 'kysely';
 import type { Sweep } from './agents/tables.ts';
 import { Dispatcher } from './dispatcher.ts';
 import type { EffectResult } from './runs/results.ts';
 import type { RunEffect } from './runs/tables.ts';
 
-const RETRY_MS = 100;
 const IDENTIFY_TIMEOUT_MS = 5000;
 const SWEEP_PAGE_RUNS = 200;
 
@@ -22,21 +20,6 @@ export function newPerformer({ log, db }: Foundation, term: number): Performer<R
     },
     onResumed: () => dispatcher.open(),
     close: () => dispatcher.close(),
-  };
-}
-
-/** Repeats a read until it gives a result, or the effect is stopped. */
-function untilDone(read: () => Promise<EffectResult | undefined>, { finish }: EffectContext<EffectResult>): () => void {
-  let stopped = false;
-  void (async (): Promise<void> => {
-    while (!stopped) {
-      const result = await read().catch(() => undefined);
-      if (result) return finish(result);
-      await sleep(RETRY_MS);
-    }
-  })();
-  return () => {
-    stopped = true;
   };
 }
 

@@ -1,15 +1,22 @@
-import { CoordinatorCommand, CoordinatorEvent, type Outcome } from '@onedoor/contracts';
+import {
+  type BindingEvent,
+  CoordinatorCommand,
+  CoordinatorEvent,
+  type Outcome,
+  type Recorded,
+} from '@onedoor/contracts';
 import { byType, type Evolvers, type Handlers, type Rules } from '@onedoor/log';
 import { applyConfig } from './agents/apply-config.ts';
 import { agentEvolvers } from './agents/evolve.ts';
 import { createKey, revokeKey } from './agents/keys.ts';
-import { putAgent, switchAgent } from './agents/manage.ts';
+import { putAgent, requestRoom, retireAgent, switchAgent, switchFromDesk } from './agents/manage.ts';
 import { agents, apiKeys, definitions, settings, types } from './agents/tables.ts';
 import type { Decision } from './decision.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { routingEvolvers } from './routing/evolve.ts';
+import { FOLLOWED_ROOM_EVENTS, followRooms } from './routing/follow-rooms.ts';
 import { ignore, receiveMessage } from './routing/receive-message.ts';
-import { people, rates, threads } from './routing/tables.ts';
+import { people, rates, routes, threads } from './routing/tables.ts';
 import { cancelRunById, resetSessionByKey, startRun } from './runs/api-commands.ts';
 import { endAttempt } from './runs/attempts.ts';
 import { delegate } from './runs/delegate.ts';
@@ -40,6 +47,9 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'config.apply': applyConfig,
   'agent.put': putAgent,
   'agent.switch': switchAgent,
+  'agent.retire': retireAgent,
+  'room.request': requestRoom,
+  'desk.switch': switchFromDesk,
   'key.create': createKey,
   'key.revoke': revokeKey,
 };
@@ -66,15 +76,16 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   name: 'coordinator',
   tables: [
     ...[settings, definitions, types, agents, apiKeys],
-    ...[threads, people, rates],
+    ...[routes, threads, people, rates],
     ...[runs, conversations, summaries, loads, backlog],
     ...[steps, approvals, notes],
   ],
   commands: CoordinatorCommand,
   events: CoordinatorEvent,
-  follows: {},
+  follows: { 'channel-provisioner': FOLLOWED_ROOM_EVENTS },
   decide(input, decision) {
     if (input.kind === 'command') return decideCommand(input.command, decision);
+    if (input.kind === 'event') followRooms(input.event as Recorded<BindingEvent>, decision);
     if (input.kind === 'result') takeResult(input.result, decision);
     if (input.kind === 'due') takeTimer(input.table, input.key, decision);
     return undefined;

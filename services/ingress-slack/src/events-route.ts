@@ -62,7 +62,8 @@ async function answer(
   const closed = door.closedBecause();
   if (closed) return { status: 503, text: `Cannot store the event: ${closed}.` };
   try {
-    await log.commands.store('coordinator', translateEvent(payload));
+    const { to, command } = translateEvent(payload, Date.now());
+    await log.commands.store(to, command);
     return { status: 200, text: '' };
   } catch (error) {
     return { status: 503, text: messageOf(error) };

@@ -12,7 +12,7 @@ import {
 } from '@onedoor/contracts';
 import type { Decision as AnyDecision } from '@onedoor/log';
 import { makeInert, repairLinks, splitMarkdown } from '@onedoor/markdown';
-import { holds, keyOfLane, keyOfRoom, lanes, parts } from './tables.ts';
+import { holds, keyOfLane, keyOfRoom, lanes, parts, redirects } from './tables.ts';
 
 export interface Policy {
   /** A reply older than this is more likely to confuse than to help. */
@@ -53,6 +53,8 @@ export function advance(to: Destination, decision: Decision, policy: Policy): vo
       decision.emit({ type: 'part.died', partId, reason });
       continue;
     }
+    const movedTo = decision.get(redirects, keyOfRoom(to))?.to;
+    if (movedTo && movedTo !== part.movedTo) decision.emit({ type: 'part.redirected', partId, room: movedTo });
     const heldUntilMs = decision.get(holds, keyOfRoom(to))?.untilMs ?? 0;
     if (part.inDoubt) decision.emit({ type: 'part.checking', partId });
     else if (heldUntilMs <= decision.nowMs) decision.emit({ type: 'part.sending', partId });

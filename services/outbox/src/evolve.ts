@@ -1,6 +1,6 @@
 import type { OutboxEvent, PartRow } from '@onedoor/contracts';
 import type { Evolvers, Rows } from '@onedoor/log';
-import { holds, keyOfLane, lanes, parts } from './tables.ts';
+import { holds, keyOfLane, lanes, parts, redirects } from './tables.ts';
 
 function enqueue(rows: Rows, part: PartRow): void {
   const { partId } = part;
@@ -76,5 +76,7 @@ export const evolvers: Evolvers<OutboxEvent> = {
   'part.discarded'({ partId }, rows) {
     for (const part of restOfDelivery(rows, partId)) rows.patch(parts, part.partId, { status: 'discarded' });
   },
+  'part.redirected': ({ partId, room }, rows) => rows.patch(parts, partId, { movedTo: room }),
+  'room.redirected': ({ room, to }, rows) => rows.put(redirects, room, { to }),
   'room.held': ({ room, untilMs }, rows) => rows.put(holds, room, { untilMs }),
 };

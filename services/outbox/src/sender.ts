@@ -35,6 +35,6 @@ async function perform(platforms: Platforms, part: PartRow, resumed: boolean): P
       cause: `The config has no "${to.platform}" section.`,
     };
   }
-  const post = { id, to, author, format, text };
+  const post = { id, to: part.movedTo ? { ...to, room: part.movedTo } : to, author, format, text };
   return status === 'sending' ? platform.post(post, triedAtMs + SEND_DEADLINE_MS) : platform.find(post, firstSentAtMs);
 }

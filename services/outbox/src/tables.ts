@@ -1,4 +1,4 @@
-import { type Destination, keyOfPlace, type PartRow } from '@onedoor/contracts';
+import { type Destination, keyOfPlace, type PartRow, type Place } from '@onedoor/contracts';
 import type { Table } from '@onedoor/log';
 
 export interface PartEffect {
@@ -19,8 +19,11 @@ export const lanes: Table<{ head: string; tail: string }> = { name: 'lanes' };
 /** Rooms that a rate limit holds back. */
 export const holds: Table<{ untilMs: number }> = { name: 'holds' };
 
+/** Rooms whose id has changed. */
+export const redirects: Table<{ to: string }> = { name: 'redirects' };
+
 export const keyOfLane: (to: Destination) => string = keyOfPlace;
 
-export function keyOfRoom({ platform, room }: Destination): string {
+export function keyOfRoom({ platform, room }: Place): string {
   return `${platform}:${room}`;
 }

@@ -1,7 +1,14 @@
 import { Envelope, type ServiceName } from '@onedoor/contracts';
 import { z } from 'zod';
 import { cleanJson } from '../clean-json.ts';
-import { lastSequenceOf, type Positions, parseCommit, refuseNewerFormat, requireNoHole } from '../commit.ts';
+import {
+  lastSequenceOf,
+  type Positions,
+  parseCommit,
+  refuseNewerFormat,
+  requireNoHole,
+  withoutEvents,
+} from '../commit.ts';
 import type { Log } from '../connect.ts';
 import { COMMANDS, commandSubject, EVENTS, eventSubject } from '../streams.ts';
 import { readSubject } from '../subject-reader.ts';
@@ -18,6 +25,7 @@ export type Heads = Map<ServiceName | 'commands', number>;
 
 interface Arrival {
   entries: Entry[];
+  source: 'commands' | 'events';
   characters: number;
   advance(positions: Positions): Positions;
 }
@@ -36,6 +44,8 @@ function followedBy(rules: Rules): ServiceName[] {
 export class Intake {
   /** How far the entries that were taken reach. */
   positions: Positions;
+  /** The size of all that was taken, leaving out empty commits, so that two followers do not answer each other's. */
+  readonly taken = { commands: 0, events: 0 };
   readonly #log: Log;
   readonly #rules: Rules;
   readonly #signal: AbortSignal;
@@ -80,7 +90,10 @@ export class Intake {
 
   take(): Entry[] {
     const arrivals = this.#arrivals;
-    for (const arrival of arrivals) this.positions = arrival.advance(this.positions);
+    for (const { advance, source, characters } of arrivals) {
+      this.positions = advance(this.positions);
+      this.taken[source] += characters;
+    }
     this.#makeRoom();
     return arrivals.flatMap((arrival) => arrival.entries);
   }
@@ -110,6 +123,7 @@ export class Intake {
     for await (const { sequence, json } of readSubject(this.#log, from, this.#signal)) {
       await this.#add({
         entries: parseCommands(this.#rules, sequence, json),
+        source: 'commands',
         characters: json.length,
         advance: (positions) => ({ ...positions, commands: sequence }),
       });
@@ -120,9 +134,14 @@ export class Intake {
     let previous = this.positions.followed[service] ?? { sequence: 0, counter: 0 };
     if (previous.sequence >= head) onHead();
     const types = new Set(this.#rules.follows[service]);
+    const markers = [...types].map((type) => `"type":"${type}"`);
     const from = { stream: EVENTS, subject: eventSubject(service), afterSequence: previous.sequence };
     for await (const { sequence, json } of readSubject(this.#log, from, this.#signal)) {
-      const commit = parseCommit(sequence, json);
+      // Most commits hold nothing for a given follower, and a search is far cheaper than a parse.
+      const commit = parseCommit(
+        sequence,
+        markers.some((marker) => json.includes(marker)) ? json : withoutEvents(json),
+      );
       requireNoHole(service, previous, commit);
       const position = { sequence, counter: commit.counter };
       previous = position;
@@ -130,7 +149,8 @@ export class Intake {
         entries: commit.events
           .filter((event) => types.has(event.type))
           .map((event) => ({ input: { kind: 'event', from: service, event } })),
-        characters: json.length,
+        source: 'events',
+        characters: json.endsWith('"events":[]}') ? 0 : json.length,
         advance: (positions) => ({ ...positions, followed: { ...positions.followed, [service]: position } }),
       });
       if (sequence >= head) onHead();

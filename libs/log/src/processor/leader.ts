@@ -17,6 +17,10 @@ const MAX_TIMERS_PER_BATCH = 200;
 /** Keeps a timer whose decision did not clear it from spinning the loop. */
 const STUCK_TIMER_PAUSE_MS = 1000;
 const MAX_SLEEP_MS = 60_000;
+/** What a successor may have to read again, of inputs that recorded nothing. */
+const MAX_UNRECORDED_CHARACTERS = 16 * 1024 * 1024;
+/** Commands are also trimmed whenever this share of their stream has been read. */
+const TRIM_AT_SHARE = 0.1;
 
 export interface LeaderOptions {
   log: Log;
@@ -25,6 +29,7 @@ export interface LeaderOptions {
   performer: Performer;
   head: Head;
   trimIntervalMs: number;
+  commandsMaxBytes: number;
   logger: Logger;
 }
 
@@ -36,6 +41,9 @@ export class Leader {
   #results: Entry[] = [];
   #nextDueMs = 0;
   #nextTrimMs: number;
+  /** How much had been taken at the last commit, and of commands at the last trim. */
+  #recorded = 0;
+  #trimmed = 0;
   #stopAt: Heads | undefined;
   #resume: (() => void) | undefined;
 
@@ -70,12 +78,13 @@ export class Leader {
         const saturated = performer.isSaturated?.() ?? false;
         // What was stored before a deadline passed must be seen before that deadline's timer.
         const dueMs = !saturated && intake.hasReached(headsAtStart) ? this.#nextDueMs : Number.POSITIVE_INFINITY;
-        if (Date.now() >= this.#nextTrimMs) await this.#trim(intake);
+        await this.#tidy(intake);
         if (this.#results.length > 0 || (!saturated && intake.hasArrivals()) || Date.now() >= dueMs) {
           const timers = Date.now() >= dueMs ? await this.#dueTimers() : [];
           await this.#process([...this.#results.splice(0), ...(saturated ? [] : intake.take()), ...timers], intake);
-        } else if (this.#stopAt && intake.hasReached(this.#stopAt) && !performer.isBusy?.()) return;
-        else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs));
+        } else if (this.#stopAt && intake.hasReached(this.#stopAt) && !performer.isBusy?.()) {
+          return await this.#recordPositions(intake, 0);
+        } else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs));
       }
     } finally {
       this.#effects.close();
@@ -121,6 +130,7 @@ export class Leader {
     const header = { id, counter: this.#head.counter + 1, positions: intake.positions };
     const sequence = await appendCommit(log, rules.name, this.#head.sequence, header, eventsAsJson);
     this.#head = { ...header, sequence };
+    this.#recorded = intake.taken.commands + intake.taken.events;
     // The commit is the fact, so effects need not wait for its projection.
     this.#effects.match(changes.values(), { resumed: false, position: sequence });
     await store.project(changes, { sequence, counter: header.counter, commitId: id });
@@ -142,12 +152,21 @@ export class Leader {
     return due.map(({ table, key }) => ({ input: { kind: 'due', table, key } }));
   }
 
-  /** Drops the commands that a commit has passed. Repeats record nothing, so an empty commit may have to pass them. */
-  async #trim(intake: Intake): Promise<void> {
-    const { log, rules, trimIntervalMs } = this.#options;
+  /** Inputs that record nothing, such as repeats, are passed by an empty commit. */
+  async #recordPositions(intake: Intake, tolerated: number): Promise<void> {
+    const { commands, events } = intake.taken;
+    if (commands + events - this.#recorded > tolerated) await this.#commit(newCommitId(), [], new Map(), intake);
+  }
+
+  /** Commands are dropped only behind a position that a commit holds. */
+  async #tidy(intake: Intake): Promise<void> {
+    const { log, rules, trimIntervalMs, commandsMaxBytes } = this.#options;
+    const trims =
+      Date.now() >= this.#nextTrimMs || intake.taken.commands - this.#trimmed > TRIM_AT_SHARE * commandsMaxBytes;
+    await this.#recordPositions(intake, trims ? 0 : MAX_UNRECORDED_CHARACTERS);
+    if (!trims) return;
     this.#nextTrimMs = Date.now() + trimIntervalMs;
-    if (intake.positions.commands > this.#head.positions.commands)
-      await this.#commit(newCommitId(), [], new Map(), intake);
+    this.#trimmed = intake.taken.commands;
     await trimCommands(log, rules.name, this.#head.positions.commands);
   }
 

@@ -54,8 +54,17 @@ export function startProcessor(
       await lease.take(rules.name, { signal: current.signal, onStandby: () => become(true, 'standby') });
       await migrate(db);
       const store = new RowStore(lease, rules.name);
-      const head = await takeOver(log, rules, store, current.signal);
-      leader = new Leader({ log, rules, store, head, performer: newPerformer(head.sequence), trimIntervalMs, logger });
+      const { head, commandsMaxBytes } = await takeOver(log, rules, store, current.signal);
+      leader = new Leader({
+        log,
+        rules,
+        store,
+        head,
+        commandsMaxBytes,
+        performer: newPerformer(head.sequence),
+        trimIntervalMs,
+        logger,
+      });
       const sinceMs = Date.now();
       await leader
         .lead(current, () => become(true, 'leading'))

@@ -14,13 +14,18 @@ export interface Head {
 }
 
 /** Fences every earlier leader with an empty commit, then brings the tables up to it. */
-export async function takeOver(log: Log, rules: Rules, store: RowStore, signal: AbortSignal): Promise<Head> {
+export async function takeOver(
+  log: Log,
+  rules: Rules,
+  store: RowStore,
+  signal: AbortSignal,
+): Promise<{ head: Head; commandsMaxBytes: number }> {
   const from = await verifiedCheckpoint(log, rules, store);
   const last = await readCommit(log, { last_by_subj: eventSubject(rules.name) });
   const positions = last?.positions ?? { commands: 0, followed: {} };
 
   // A consumer that starts past the end is silently moved to the end, which would skip commands.
-  const { state } = await log.manager.streams.info(COMMANDS);
+  const { state, config } = await log.manager.streams.info(COMMANDS);
   if (positions.commands > state.last_seq) {
     throw new OnedoorError(
       'log.commands_truncated',
@@ -37,5 +42,8 @@ export async function takeOver(log: Log, rules: Rules, store: RowStore, signal: 
     [],
   );
   await catchUp(log, rules, store, { from, head: sequence }, signal);
-  return { sequence, counter, positions };
+  return {
+    head: { sequence, counter, positions },
+    commandsMaxBytes: config.max_bytes > 0 ? config.max_bytes : Infinity,
+  };
 }

@@ -4,7 +4,7 @@ import type { CurrentAgent } from './tables.ts';
 /** Whether the agent's owner chose this person by name. */
 export function isNamed({ agent, definition }: CurrentAgent, email: string | undefined): boolean {
   if (email === undefined) return false;
-  const listed = Array.isArray(definition.access) ? definition.access : [];
+  const listed = [definition.access, definition.desk?.access].filter(Array.isArray).flat();
   return email === agent.owner || listed.includes(email) || !!agent.operators?.includes(email);
 }
 

@@ -19,6 +19,7 @@ export function applyConfig({ definitions: wanted, dryRun }: CommandOf<'config.a
   };
   const recorded = new Set<string>();
   const record = (definition: Definition): string => {
+    if (definition.desk) record(definition.desk);
     const digest = digestOfValue(definition);
     if (!recorded.has(digest) && !decision.get(definitions, digest)) {
       events.push({ type: 'definition.recorded', digest, definition });

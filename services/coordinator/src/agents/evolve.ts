@@ -19,6 +19,10 @@ export const agentEvolvers = {
   'agent.removed': ({ agentId }, rows) => rows.patch(agents, agentId, { removed: true }),
   'agent.switched': ({ agentId, enabled }, rows) =>
     rows.patch(agents, agentId, { enabled, ...(!enabled && stopped(rows.need(agents, agentId))) }),
+  'agent.retired': ({ agentId }, rows) =>
+    rows.patch(agents, agentId, { retired: true, ...stopped(rows.need(agents, agentId)) }),
+  // The channel-provisioner takes it from here.
+  'room.requested': () => {},
   'agent.swept'({ agentId, pageWasLast }, rows) {
     const { sweepPage = 0 } = rows.need(agents, agentId);
     rows.patch(agents, agentId, { sweepPage: pageWasLast ? undefined : sweepPage + 1 });

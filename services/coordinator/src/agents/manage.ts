@@ -11,7 +11,8 @@ import {
   refuse,
 } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
-import { agents, settingsOf } from './tables.ts';
+import { runOfAttempt } from '../runs/tables.ts';
+import { agents, findAgent, settingsOf } from './tables.ts';
 
 export function noSuchAgent(agentId: string | undefined): Refusal {
   if (agentId === undefined)
@@ -40,6 +41,10 @@ export function putAgent(command: CommandOf<'agent.put'>, decision: Decision): O
     return refuse('conflict', `The id "${agentId}" belongs to an agent of another type or maker. Choose another id.`);
   }
 
+  // Or a request that was only repeated would bring it back.
+  if (old?.retired)
+    return refuse('conflict', `The agent "${agentId}" is retired, and its id stays taken. Choose another id.`);
+
   const createdBy = old?.createdBy ?? nameOfCaller(caller);
   const agent: AgentFacts = { agentId, name: command.name ?? agentId, owner, agentType, operators, createdBy, data };
   if (!old || digestOfValue({ ...old, ...agent }) !== digestOfValue(old))
@@ -54,7 +59,44 @@ function mayCreate(caller: Caller, agentType: string): boolean {
 export function switchAgent({ caller, agentId, enabled }: CommandOf<'agent.switch'>, decision: Decision): Outcome {
   const agent = decision.get(agents, agentId);
   if (!agent || !mayManage(caller, agent, settingsOf(decision))) return noSuchAgent(agentId);
+  if (agent.retired) return isRetired(agentId);
   if (agent.enabled !== enabled)
     decision.emit({ type: 'agent.switched', agentId, enabled, person: nameOfCaller(caller) });
+  return { result: {} };
+}
+
+const isRetired = (agentId: string): Refusal =>
+  refuse('conflict', `The agent "${agentId}" is retired. Create a new one.`);
+
+/** A desk's run names no agent, so it can reach only its own. */
+export function switchFromDesk(command: CommandOf<'desk.switch'>, decision: Decision): Outcome {
+  const { enabled } = command;
+  const run = runOfAttempt(decision, command);
+  if (!run?.desk) return refuse('forbidden', "Only a staff desk's running turn may do this.");
+  const { agentId, person } = run;
+  if (decision.need(agents, agentId).enabled !== enabled)
+    decision.emit({ type: 'agent.switched', agentId, enabled, person });
+  return { result: {} };
+}
+
+export function retireAgent({ caller, agentId }: CommandOf<'agent.retire'>, decision: Decision): Outcome {
+  const agent = decision.get(agents, agentId);
+  if (!agent || !mayManage(caller, agent, settingsOf(decision))) return noSuchAgent(agentId);
+  if (!agent.agentType && !agent.removed)
+    return refuse('conflict', `The agent "${agentId}" is in the config. Take it out first.`);
+  if (!agent.retired) decision.emit({ type: 'agent.retired', agentId, person: nameOfCaller(caller) });
+  return { result: {} };
+}
+
+export function requestRoom({ caller, agentId, existing }: CommandOf<'room.request'>, decision: Decision): Outcome {
+  const settings = settingsOf(decision);
+  const current = findAgent(decision, agentId);
+  if (!current || !mayManage(caller, current.agent, settings)) return noSuchAgent(agentId);
+  if (current.agent.retired) return isRetired(agentId);
+  if (!current.definition.room)
+    return refuse('conflict', `The config gives "${agentId}" no room. Remove "channel: false" from it.`);
+  // The agent would hear everything in that room, and its owner would be invited to it.
+  if (existing && !isAdmin(caller, settings)) return refuse('forbidden', 'Only an admin may bind a room that exists.');
+  decision.emit({ type: 'room.requested', agentId, existing, person: nameOfCaller(caller) });
   return { result: {} };
 }

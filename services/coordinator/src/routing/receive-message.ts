@@ -1,6 +1,6 @@
-import { type ChatMessage, type Destination, keyOfPlace, type Outcome, type Refusal, refuse } from '@onedoor/contracts';
+import { type ChatMessage, type Destination, type Outcome, type Refusal, refuse } from '@onedoor/contracts';
 import { isNamed, isOpenTo } from '../agents/access.ts';
-import { type CurrentAgent, findAgent, settingsOf } from '../agents/tables.ts';
+import { type CurrentAgent, deskOf, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { notAllowed, say } from '../notices.ts';
 import { requestRun } from '../runs/request-run.ts';
@@ -18,7 +18,8 @@ export function receiveMessage(message: ChatMessage, decision: Decision): Outcom
   if ('ignored' in route) return ignore(route.ignored, decision);
 
   const to: Destination = { ...route.place, after: message.messageId };
-  const current = findAgent(decision, route.agentId);
+  const agent = findAgent(decision, route.agentId);
+  const current = agent && route.bound ? deskOf(agent) : agent;
   const outcome = current ? answer(message, route, current, to, decision) : noDefaultAgent(decision);
   if ('refused' in outcome && route.addressed) {
     say(decision, { ...to, onlyFor: message.direct ? undefined : message.sender }, outcome.message, current);
@@ -48,7 +49,7 @@ function answer(
   if (!allowed && identity) return refuse('forbidden', notAllowed(current));
 
   const person = identity?.email ?? senderId;
-  const conversation = `${agentId}~${keyOfPlace(route.place)}`;
+  const conversation = `${current.desk ? `${current.agent.agentType ?? ''}~` : ''}${agentId}~${route.thread}`;
   const word = allowed && route.addressed ? route.words.toLowerCase().replace(/[.!]$/, '') : '';
   if (word === 'reset' || word === 'stop') {
     say(decision, to, control(word, conversation, person, decision), current);
@@ -68,7 +69,7 @@ function answer(
     mode: 'auto',
     content: { ...message.content, author: identity?.name },
   });
-  if ('result' in outcome && to.thread !== undefined) joinThread(message, keyOfPlace(to), agentId, senderId, decision);
+  if ('result' in outcome && to.thread !== undefined) joinThread(message, route, agentId, senderId, decision);
   return outcome;
 }
 
@@ -78,8 +79,14 @@ function control(word: 'reset' | 'stop', conversation: string, person: string, d
   return 'Starting afresh. What was said here before is no longer in my context.';
 }
 
-function joinThread(message: ChatMessage, thread: string, agentId: string, person: string, decision: Decision): void {
+function joinThread(
+  message: ChatMessage,
+  { thread, bound }: Route,
+  agentId: string,
+  person: string,
+  decision: Decision,
+): void {
   const old = message.place.thread === undefined ? undefined : decision.get(threads, thread);
-  if (old?.agentId === agentId && (old.crowded || old.starter === person)) return;
-  decision.emit({ type: 'thread.joined', thread, agentId, person });
+  if (old?.agentId === agentId && old.bound === bound && (old.crowded || old.starter === person)) return;
+  decision.emit({ type: 'thread.joined', thread, agentId, bound, person });
 }

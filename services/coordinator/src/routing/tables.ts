@@ -2,6 +2,8 @@ import type { RowReader, Table } from '@onedoor/log';
 
 export interface ThreadRow {
   agentId: string;
+  /** It began in the agent's own room, so the desk answers in it. */
+  bound?: boolean;
   /** Whoever first brought an agent in. */
   starter: string;
   /** Several people talk here, so a message is not always meant for the agent. */
@@ -18,6 +20,14 @@ export interface PersonRow {
 /** Runs started, as [second of the message's own time, count], the most recently touched last. */
 export type RateRow = { seconds: [number, number][] };
 
+export interface RouteRow {
+  /** The agent whose room it is. */
+  agentId?: string;
+  /** The id that the room had first. Threads and sessions stay keyed by it, so that a new id loses none. */
+  firstId?: string;
+}
+
+export const routes: Table<RouteRow> = { name: 'routes' };
 export const threads: Table<ThreadRow> = { name: 'threads' };
 export const people: Table<PersonRow> = { name: 'people' };
 export const rates: Table<RateRow> = { name: 'rates' };
@@ -29,4 +39,8 @@ export function idOfSender(platform: string, senderId: string): string {
 export function findIdentity(rows: RowReader & { nowMs: number }, person: string): PersonRow | undefined {
   const row = rows.get(people, person);
   return row && row.validUntilMs > rows.nowMs ? row : undefined;
+}
+
+export function keyOfRoute(platform: string, room: string): string {
+  return `${platform}:${room}`;
 }

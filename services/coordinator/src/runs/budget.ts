@@ -3,8 +3,8 @@ import type { Decision } from '../decision.ts';
 import { loadOf } from './tables.ts';
 
 /** Says which of the day's limits the agent has reached, if any. */
-export function exhaustedBudget(decision: Decision, agentId: string, limits: AgentLimits): string | undefined {
-  const spent = spentOn(loadOf(decision, agentId), decision.nowMs);
+export function exhaustedBudget(decision: Decision, account: string, limits: AgentLimits): string | undefined {
+  const spent = spentOn(loadOf(decision, account), decision.nowMs);
   if (!spent) return undefined;
   const reached = (what: string, key: string): string =>
     `This agent has reached its limit of ${what} a day. It starts again at midnight UTC, or its owner can raise limits.${key}.`;

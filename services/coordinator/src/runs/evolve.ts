@@ -1,7 +1,10 @@
-import type { RunRow } from '@onedoor/contracts';
+import { accountOf, type RunRow } from '@onedoor/contracts';
 import type { Rows } from '@onedoor/log';
 import type { SliceEvolvers } from '../decision.ts';
 import { backlog, conversations, keyInBacklog, loadOf, loads, runs, summaries } from './tables.ts';
+
+/** Kept for the staff desk, which spares the runs an index by agent. */
+const RECENT_RUNS = 15;
 
 /** Changes a run, and keeps its agent's count of slots in step with it. */
 function changeRun(rows: Rows, runId: string, change: (run: RunRow) => Partial<RunRow>): RunRow {
@@ -9,8 +12,8 @@ function changeRun(rows: Rows, runId: string, change: (run: RunRow) => Partial<R
   const after = { ...before, ...change(before) };
   rows.put(runs, runId, after);
   if (after.holdsSlot !== before.holdsSlot) {
-    const load = loadOf(rows, after.agentId);
-    rows.put(loads, after.agentId, { ...load, running: load.running + (after.holdsSlot ? 1 : -1) });
+    const load = loadOf(rows, accountOf(after));
+    rows.put(loads, accountOf(after), { ...load, running: load.running + (after.holdsSlot ? 1 : -1) });
   }
   return after;
 }
@@ -25,15 +28,15 @@ export const runEvolvers = {
     if (run.parent) changeRun(rows, run.parent.runId, ({ children = [] }) => ({ children: [...children, run.runId] }));
   },
   'run.deferred'({ runId, limit }, rows) {
-    const { agentId } = rows.need(runs, runId);
-    const load = loadOf(rows, agentId);
-    rows.put(backlog, keyInBacklog(agentId, load.tail), { runId });
-    rows.put(loads, agentId, { ...load, tail: load.tail + 1, limit });
+    const account = accountOf(rows.need(runs, runId));
+    const load = loadOf(rows, account);
+    rows.put(backlog, keyInBacklog(account, load.tail), { runId });
+    rows.put(loads, account, { ...load, tail: load.tail + 1, limit });
   },
-  'backlog.advanced'({ agentId }, rows) {
-    const load = loadOf(rows, agentId);
-    rows.delete(backlog, keyInBacklog(agentId, load.head));
-    rows.put(loads, agentId, { ...load, head: load.head + 1 });
+  'backlog.advanced'({ account }, rows) {
+    const load = loadOf(rows, account);
+    rows.delete(backlog, keyInBacklog(account, load.head));
+    rows.put(loads, account, { ...load, head: load.head + 1 });
   },
   'run.gated': ({ runId }, rows) => changeRun(rows, runId, () => ({ gated: true, holdsSlot: true })),
   'run.admitted': ({ runId, person, content }, rows) =>
@@ -73,6 +76,13 @@ export const runEvolvers = {
       retryAtMs: undefined,
       calls: undefined,
     }));
+    const load = loadOf(rows, accountOf(run));
+    const withIt = (runIds: string[] = []): string[] => [...runIds.slice(1 - RECENT_RUNS), runId];
+    rows.put(loads, accountOf(run), {
+      ...load,
+      finished: withIt(load.finished),
+      failed: status === 'failed' ? withIt(load.failed) : load.failed,
+    });
     const { open } = rows.need(conversations, run.conversation);
     rows.patch(conversations, run.conversation, { open: open.filter((other) => other !== runId) });
   },

@@ -1,6 +1,6 @@
-import { type Artifact, isFinished, type RunEnding, type RunRow } from '@onedoor/contracts';
+import { type Artifact, accountOf, isFinished, type RunEnding, type RunRow } from '@onedoor/contracts';
 import { isNamed, isOpenTo } from '../agents/access.ts';
-import { agents, definitions, findAgent } from '../agents/tables.ts';
+import { agentOfRun, definitions, isOvertaken } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { deliverAnswer, deliverFailure, notAllowed, sayForRun } from '../notices.ts';
 import { findIdentity, idOfSender } from '../routing/tables.ts';
@@ -12,20 +12,20 @@ const MAX_ADMITTED_AT_ONCE = 250;
 export function beginRun(decision: Decision, runId: string): void {
   const run = decision.need(runs, runId);
   const limit = decision.need(definitions, run.definition).limits.concurrentRuns;
-  const { running, head, tail } = loadOf(decision, run.agentId);
+  const { running, head, tail } = loadOf(decision, accountOf(run));
   // A delegated run never waits: its parent holds a slot, and two full agents would wait for each other.
   if (!run.parent && (running >= limit || head < tail)) decision.emit({ type: 'run.deferred', runId, limit });
   else launchRun(decision, run);
 }
 
-export function admitBacklog(decision: Decision, agentId: string): void {
-  const load = loadOf(decision, agentId);
+export function admitBacklog(decision: Decision, account: string): void {
+  const load = loadOf(decision, account);
   // All are asked for before any is used, so that they are read together.
   const page = Array.from({ length: Math.min(admissible(load), MAX_ADMITTED_AT_ONCE) }, (_, index) =>
-    decision.get(backlog, keyInBacklog(agentId, load.head + index)),
+    decision.get(backlog, keyInBacklog(account, load.head + index)),
   );
   for (const run of page.map((entry) => entry && decision.get(runs, entry.runId))) {
-    decision.emit({ type: 'backlog.advanced', agentId });
+    decision.emit({ type: 'backlog.advanced', account });
     if (run?.status === 'queued') launchRun(decision, run);
   }
 }
@@ -34,7 +34,7 @@ export function admitBacklog(decision: Decision, agentId: string): void {
 export function launchRun(decision: Decision, run: RunRow): void {
   const { runId } = run;
   // Its agent was switched off, and the sweep will reach it. Until then it only must not start or stay due.
-  if (run.stops < decision.need(agents, run.agentId).stops) {
+  if (isOvertaken(decision, run)) {
     if (run.holdsSlot) cancelRun(decision, run, SWITCHED_OFF);
     return;
   }
@@ -52,7 +52,7 @@ function admitSender(decision: Decision, run: RunRow): boolean {
     decision.emit({ type: 'run.gated', runId });
     return false;
   }
-  const current = findAgent(decision, run.agentId);
+  const current = agentOfRun(decision, run);
   if (current && !isOpenTo(current, sender) && !isNamed(current, identity.email)) {
     const error = notAllowed(current);
     if (run.addressed) sayForRun(decision, run, error, { ...to, onlyFor: run.private ? undefined : sender.id });

@@ -1,4 +1,12 @@
-import { MAX_WAITING_TURNS, type Outcome, type Refusal, type RunFacts, refuse, type Said } from '@onedoor/contracts';
+import {
+  accountOf,
+  MAX_WAITING_TURNS,
+  type Outcome,
+  type Refusal,
+  type RunFacts,
+  refuse,
+  type Said,
+} from '@onedoor/contracts';
 import { type CurrentAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { describeWait, sayForRun } from '../notices.ts';
@@ -58,7 +66,8 @@ export function requestRun(decision: Decision, current: CurrentAgent, request: R
     runsAs: agent.owner,
     timeoutMs: timeoutMs ?? definition.timeoutMs,
     maxRetries: maxRetries ?? definition.maxRetries,
-    stops: agent.stops,
+    desk: current.desk,
+    stops: current.desk ? undefined : agent.stops,
   };
   decision.emit({ type: 'run.queued', run, content });
 
@@ -77,6 +86,7 @@ function refusalOf(
   openRuns: number,
 ): Refusal | undefined {
   const { agent, definition } = current;
+  if (agent.retired) return refuse('disabled', `${agent.name} is retired.`);
   if (!current.available) {
     const fix = agent.enabled ? 'It, or its type, is no longer in the config.' : 'Its owner can enable it again.';
     return refuse('disabled', `${agent.name} is switched off. ${fix}`);
@@ -97,6 +107,10 @@ function refusalOf(
       `You have reached the limit of ${perMinute} runs a minute. Send this again in a minute.`,
     );
   }
-  const exhausted = exhaustedBudget(decision, agent.agentId, definition.limits);
+  const exhausted = exhaustedBudget(
+    decision,
+    accountOf({ agentId: agent.agentId, desk: current.desk }),
+    definition.limits,
+  );
   return exhausted === undefined ? undefined : refuse('limit_reached', exhausted);
 }

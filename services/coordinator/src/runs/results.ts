@@ -1,6 +1,6 @@
 import type { IdentityAnswer } from '@onedoor/contracts';
 import { isOpenTo } from '../agents/access.ts';
-import { agents, findAgent } from '../agents/tables.ts';
+import { agentOfRun, agents } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { findIdentity, idOfSender, people } from '../routing/tables.ts';
 import { cancelRun, failRun, launchRun, SWITCHED_OFF } from './lifecycle.ts';
@@ -25,7 +25,7 @@ function takeIdentity(runId: string, answer: IdentityAnswer, decision: Decision)
   if (!findIdentity(decision, person)) {
     // When the platform cannot say, what it said before stands a little longer.
     const said = answer.known ? answer : decision.get(people, person);
-    const current = findAgent(decision, run.agentId);
+    const current = agentOfRun(decision, run);
     if (!said && current && !isOpenTo(current, run.sender)) {
       failRun(decision, run, 'I could not find out who you are, which I need to know. Please send it again.');
       return;

@@ -37,8 +37,8 @@ export const loads: Table<LoadRow> = {
   dueAtMs: (load) => (admissible(load) > 0 ? 0 : undefined),
 };
 
-export function loadOf(rows: RowReader, agentId: string): LoadRow {
-  return rows.get(loads, agentId) ?? { running: 0, head: 0, tail: 0 };
+export function loadOf(rows: RowReader, account: string): LoadRow {
+  return rows.get(loads, account) ?? { running: 0, head: 0, tail: 0 };
 }
 
 /** How many runs of the backlog have a slot waiting for them. */
@@ -46,8 +46,8 @@ export function admissible({ running, head, tail, limit = 0 }: LoadRow): number 
   return Math.min(tail - head, limit - running);
 }
 
-export function keyInBacklog(agentId: string, index: number): string {
-  return `${agentId}/${index}`;
+export function keyInBacklog(account: string, index: number): string {
+  return `${account}/${index}`;
 }
 
 export function addUsage(total: Usage | undefined, more: Usage): Usage {

@@ -1,4 +1,4 @@
-import { dayOf, spentOn } from '@onedoor/contracts';
+import { accountOf, dayOf, spentOn } from '@onedoor/contracts';
 import type { SliceEvolvers } from '../decision.ts';
 import { addUsage, loadOf, loads, runs } from '../runs/tables.ts';
 import { approvals, keyOfStep, steps } from './tables.ts';
@@ -29,9 +29,9 @@ export const stepEvolvers = {
     rows.patch(steps, keyOfStep({ runId, stepId }), { status, ...content });
     if (!usage) return;
     const run = rows.need(runs, runId);
-    const load = loadOf(rows, run.agentId);
+    const load = loadOf(rows, accountOf(run));
     rows.patch(runs, runId, { usage: addUsage(run.usage, usage) });
-    rows.put(loads, run.agentId, { ...load, spent: { ...addUsage(spentOn(load, atMs), usage), day: dayOf(atMs) } });
+    rows.put(loads, accountOf(run), { ...load, spent: { ...addUsage(spentOn(load, atMs), usage), day: dayOf(atMs) } });
   },
 
   'approval.requested'({ approval, content, atMs }, rows) {

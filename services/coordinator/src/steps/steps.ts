@@ -1,5 +1,6 @@
 import {
   type AgentLimits,
+  accountOf,
   type CommandOf,
   digestOfValue,
   type Outcome,
@@ -11,7 +12,7 @@ import {
   type StepVerdict,
 } from '@onedoor/contracts';
 import type { RowReader } from '@onedoor/log';
-import { agents, definitions } from '../agents/tables.ts';
+import { definitions, isOvertaken } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { exhaustedBudget } from '../runs/budget.ts';
 import { failRun } from '../runs/lifecycle.ts';
@@ -30,7 +31,7 @@ type Begin = CommandOf<'step.begin'>;
 /** Where limits and approvals are decided. The runner executes a step only on `go`. */
 export function beginStep(command: Begin, decision: Decision): Outcome<StepVerdict> {
   const run = runOfAttempt(decision, command);
-  if (!run || run.stops < decision.need(agents, run.agentId).stops) return STALE;
+  if (!run || isOvertaken(decision, run)) return STALE;
   const { runId, stepId, kind, name, input } = command;
   const definition = decision.need(definitions, run.definition);
   const digest = digestOfValue([name, input]).slice(0, 32);
@@ -47,7 +48,7 @@ export function beginStep(command: Begin, decision: Decision): Outcome<StepVerdi
   if (old?.status === 'started' && !command.idempotent) return settle('unknown', UNKNOWN_OUTCOME);
 
   const exceeded =
-    (kind === 'model' ? exhaustedBudget(decision, run.agentId, definition.limits) : undefined) ??
+    (kind === 'model' ? exhaustedBudget(decision, accountOf(run), definition.limits) : undefined) ??
     (old ? undefined : exceededLimit(run, command, digest, definition.limits));
   if (exceeded) {
     failRun(decision, run, exceeded);

@@ -1,5 +1,14 @@
-import { type AgentRow, type Caller, Email, Handle, mayManage, spentOn } from '@onedoor/contracts';
-import { type Database, findRow, findSettings, listAgents } from '@onedoor/db';
+import {
+  type AgentRow,
+  type Caller,
+  Email,
+  Handle,
+  mayManage,
+  reportOnRoom,
+  spentOn,
+  stateOfAgent,
+} from '@onedoor/contracts';
+import { type Database, findRow, findSettings, listAgents, roomsOf } from '@onedoor/db';
 import { z } from 'zod';
 import { type Api, type ApiContext, PageQuery, pageOf, requireOpenDoor, submit } from '../api-context.ts';
 import { Problem } from '../problem.ts';
@@ -24,6 +33,10 @@ const Birth = z.strictObject({
     .describe("The application's own. It reaches the agent's tools and prompt."),
 });
 
+const RoomRequest = z
+  .strictObject({ existing: z.string().trim().min(1).max(100).optional().describe('An id, or "#name". For admins.') })
+  .nullish();
+
 const AgentView = z.object({
   id: z.string(),
   name: z.string(),
@@ -32,13 +45,28 @@ const AgentView = z.object({
   operators: z.array(z.string()),
   data: z.record(z.string(), z.unknown()),
   enabled: z.boolean(),
+  state: z.enum(['enabled', 'disabled', 'removed', 'retired']),
+  rooms: z.array(
+    z.object({
+      platform: z.string(),
+      id: z.string().nullable(),
+      name: z.string().nullable(),
+      state: z.string().describe('pending, ready, blocked, archived, deleted or left'),
+      problem: z.string().nullable().describe('What is wrong, and the fix.'),
+    }),
+  ),
   usage_today: UsageView,
 });
 
 async function viewOfAgent(db: Database, agent: AgentRow): Promise<z.infer<typeof AgentView>> {
   const { agentId: id, name, owner, agentType: type = null, operators = [], data = {} } = agent;
   const usage = viewOfUsage(spentOn(await findRow(db, 'loads', id), Date.now()));
-  return { id, name, owner, type, operators, data, enabled: agent.enabled && !agent.removed, usage_today: usage };
+  const rooms = (await roomsOf(db, [id])).map((row) => {
+    const { state, problem = null } = reportOnRoom(row);
+    return { platform: row.platform, id: row.room ?? null, name: row.name ?? null, state, problem };
+  });
+  const state = stateOfAgent(agent);
+  return { id, name, owner, type, operators, data, enabled: state === 'enabled', state, rooms, usage_today: usage };
 }
 
 export function agentRoutes(api: Api, context: ApiContext): void {
@@ -86,6 +114,32 @@ export function agentRoutes(api: Api, context: ApiContext): void {
         ...birth,
       });
       reply.code(created ? 201 : 200);
+      return show(caller, id);
+    },
+  );
+
+  api.delete(
+    '/agents/:id',
+    { schema: { summary: 'Retire an agent, and archive its room', ...one } },
+    async ({ caller, params: { id } }) => {
+      await submit(context, { type: 'agent.retire', caller, agentId: id });
+      return show(caller, id);
+    },
+  );
+
+  api.post(
+    '/agents/:id/room',
+    {
+      schema: {
+        summary: "Ask for an agent's room, or bind one that exists",
+        params: ByHandle,
+        body: RoomRequest,
+        response: { 202: AgentView },
+      },
+    },
+    async ({ caller, params: { id }, body }, reply) => {
+      await submit(context, { type: 'room.request', caller, agentId: id, existing: body?.existing });
+      reply.code(202);
       return show(caller, id);
     },
   );

@@ -1,0 +1,2 @@
+export { startProvisioner } from './provisioner.ts';
+export { provisionerRules } from './rules.ts';

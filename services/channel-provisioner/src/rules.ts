@@ -1,0 +1,30 @@
+import { ProvisionerCommand, ProvisionerEvent, type Recorded } from '@onedoor/contracts';
+import { byType, type Rules } from '@onedoor/log';
+import { evolvers } from './evolve.ts';
+import { FOLLOWED, type Followed, followAgents } from './follow-agents.ts';
+import { observeRoom } from './observe.ts';
+import type { NameRules } from './reconcile.ts';
+import { type Result, takeResult } from './results.ts';
+import { bindings, knownAgents, plans, reviews, roomNames, rooms } from './tables.ts';
+
+export function provisionerRules(nameRules: NameRules): Rules<ProvisionerCommand, ProvisionerEvent, Result> {
+  return {
+    name: 'channel-provisioner',
+    tables: [knownAgents, plans, reviews, rooms, bindings, roomNames],
+    commands: ProvisionerCommand,
+    events: ProvisionerEvent,
+    follows: { coordinator: [...FOLLOWED] },
+    decide(input, given) {
+      const decision = { ...given, nameRules };
+      if (input.kind === 'command') observeRoom(input.command, decision);
+      else if (input.kind === 'event') followAgents(input.event as Recorded<Followed>, decision);
+      else if (input.kind === 'result') takeResult(input.result, decision);
+      else {
+        const { platform, agentId, pausedUntilMs } = decision.need(rooms, input.key);
+        if (pausedUntilMs !== undefined) decision.emit({ type: 'room.resumed', platform, agentId });
+      }
+      return undefined;
+    },
+    evolve: byType(evolvers),
+  };
+}
