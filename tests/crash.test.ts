@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
 import { startOnedoor } from './support/onedoor.ts';
+import { seededRandom } from './support/random.ts';
 import { serve, serveAll } from './support/services.ts';
 
 // `npm run crash` repeats this with more kills. CRASH_SEED picks the order of kills and faults, though not their timing.
@@ -9,14 +10,6 @@ const SEED = Number(process.env.CRASH_SEED ?? 1);
 const KILLS_OF_EACH = Number(process.env.CRASH_KILLS ?? 1);
 const THREADS = 200;
 const MESSAGES_PER_THREAD = 10;
-
-function seededRandom(seed) {
-  let state = seed % 2_147_483_647 || 1;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
 
 const AGENT = `export default async ({ text, history }) => {
   await new Promise((done) => setTimeout(done, text.length * 5));

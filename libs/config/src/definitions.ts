@@ -57,14 +57,12 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
 }
 
 /** An agent that has a model has a desk, on that model unless the desk names its own. It shares nothing else that it runs with. */
-function deskOf({ desk: { operators, ...desk } = {}, model, icon, timeout, limits }: Behaviour): Conduct | undefined {
+function deskOf({ desk: { operators, ...desk } = {}, model, icon }: Behaviour): Conduct | undefined {
   if (!(desk.model ?? model)) return undefined;
   return {
     ...desk,
     model: desk.model ?? model,
     icon,
-    timeout,
-    limits,
     access: operators === 'room' ? 'workspace' : operators,
   };
 }

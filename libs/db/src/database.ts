@@ -31,6 +31,7 @@ interface Tables {
   checkpoints: { service: string; sequence: string };
   settings: Projected<SettingsRow>;
   definitions: Projected<Definition>;
+  types: Projected<{ definition: string }>;
   agents: Projected<AgentRow> & { owner: string };
   loads: Projected<LoadRow>;
   api_keys: Projected<KeyRow>;

@@ -51,7 +51,8 @@ function takeOutcome(row: RoomRow, task: Task, outcome: TaskOutcome, decision: D
       // A workspace that keeps topics to its admins must not keep the owner out of the room.
       if (task.kind === 'topic' && outcome.kind === 'refused')
         decision.emit({ type: 'room.topic-set', ...which, topic: task.topic });
-      else if (row.wish?.retired && !row.room && outcome.kind === 'refused') decision.emit({ type: 'room.wished', ...which });
+      else if (row.wish?.retired && !row.room && outcome.kind === 'refused')
+        decision.emit({ type: 'room.wished', ...which });
       else pause(row, outcome, decision);
   }
 }

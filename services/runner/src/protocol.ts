@@ -26,12 +26,23 @@ export interface PastTurn {
   attachments?: Attachment[];
 }
 
+export const JOB_RUN_FIELDS = [
+  'runId',
+  'sessionId',
+  'turn',
+  'attempt',
+  'retries',
+  'headless',
+  'mode',
+  'addressed',
+  'private',
+  'desk',
+  'previewId',
+] as const;
+
 /** All that an attempt starts from. */
 export interface Job {
-  run: Pick<
-    RunRow,
-    'runId' | 'sessionId' | 'turn' | 'attempt' | 'retries' | 'headless' | 'mode' | 'addressed' | 'private' | 'previewId'
-  >;
+  run: Pick<RunRow, (typeof JOB_RUN_FIELDS)[number]>;
   agent: RunContext['agent'];
   sender: RunContext['sender'];
   /** With its variables filled in. */
@@ -56,6 +67,8 @@ export interface NoteQuery {
   words?: string;
   limit: number;
 }
+
+export type DeskTopic = 'health' | 'runs' | 'failures' | 'usage';
 
 export interface SystemState {
   configFile?: string;
@@ -82,6 +95,8 @@ export interface HostCalls {
   /** After an abort: whether the run is over, rather than moving on to another attempt. */
   hasEnded(): Promise<boolean>;
   systemState(): Promise<SystemState>;
+  deskReport(topic: DeskTopic): Promise<unknown>;
+  switchAgent(enabled: boolean): Promise<void>;
 }
 
 export type Ending = Exclude<AttemptEnding, { kind: 'parked' }> | { kind: 'parked' };

@@ -25,16 +25,13 @@ export function putAgent(command: CommandOf<'agent.put'>, decision: Decision): O
   const { caller, agentId, agentType, owner, operators, data } = command;
   const settings = settingsOf(decision);
   const old = decision.get(agents, agentId);
+  if (!settings?.typeIds.includes(agentType)) {
+    return refuse('invalid', `There is no agent type "${agentType}". Use one that is under "types" in the config.`);
+  }
   if (!mayCreate(caller, agentType) && !isAdmin(caller, settings)) {
     return refuse(
       'forbidden',
       `This key may not create agents of the type "${agentType}". Use an application key for that type.`,
-    );
-  }
-  if (!settings?.typeIds.includes(agentType)) {
-    return refuse(
-      'invalid',
-      `There is no agent type "${agentType}". The config defines: ${settings?.typeIds.join(', ') || 'none'}.`,
     );
   }
   if (old && (old.agentType !== agentType || !mayManage(caller, old, settings))) {

@@ -14,6 +14,7 @@ import type { RowWatcher } from '@onedoor/log';
 import { sql } from 'kysely';
 import mime from 'mime';
 import type { HostCalls } from '../protocol.ts';
+import { deskReport } from './desk-reports.ts';
 import { findNotes } from './notes.ts';
 import type { RunnerOptions } from './options.ts';
 import { persist } from './persist.ts';
@@ -56,6 +57,8 @@ export function hostCallsFor(
     saveSummary: (summary) => report({ ...summary, type: 'session.summarise', ...attempt }),
     saveNote: (note) => submit({ ...note, type: 'note.save', ...attempt }),
     forgetNote: (note) => submit({ ...note, type: 'note.forget', ...attempt }),
+    switchAgent: (enabled) => submit({ type: 'desk.switch', ...attempt, enabled }),
+    deskReport: (topic) => deskReport(db, run, topic),
     findNotes: (query) => patiently(() => findNotes(db, run, query)),
 
     async preview(piece) {

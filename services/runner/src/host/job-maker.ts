@@ -2,7 +2,7 @@ import { type Environment, readEnvironment, resolveDriver } from '@onedoor/confi
 import { type AgentRow, type Definition, MAX_HISTORY_BYTES, type Offer, type RunRow } from '@onedoor/contracts';
 import { checkpointOf, type Database, findRow, stepsOfRun } from '@onedoor/db';
 import { LRUCache } from 'lru-cache';
-import type { Job, PastTurn } from '../protocol.ts';
+import { JOB_RUN_FIELDS, type Job, type PastTurn } from '../protocol.ts';
 import { fetchAttachments } from './attachments.ts';
 import { readHistory } from './history.ts';
 import { Names } from './names.ts';
@@ -39,18 +39,7 @@ export class JobMaker {
 
   async make(offer: Offer): Promise<{ job: Job; credentials: string[] }> {
     const { run } = offer;
-    const {
-      runId,
-      sessionId,
-      attempt,
-      retries,
-      headless,
-      mode,
-      addressed,
-      previewId,
-      person,
-      asked = { text: '' },
-    } = run;
+    const { person, asked = { text: '' } } = run;
     const { agent, definition } = await this.#profiles.forceFetch(`${run.agentId}/${run.revision}/${run.definition}`, {
       context: offer,
     });
@@ -67,18 +56,7 @@ export class JobMaker {
       filed.turn.attachments = (await fetchAttachments(this.#options, { ...run, asked: filed.asked })).attachments;
     const { attachments, notes } = await fetchAttachments(this.#options, run);
     const job: Job = {
-      run: {
-        runId,
-        sessionId,
-        turn: run.turn,
-        attempt,
-        retries,
-        headless,
-        mode,
-        addressed,
-        private: run.private,
-        previewId,
-      },
+      run: Object.fromEntries(JOB_RUN_FIELDS.map((field) => [field, run[field]])) as Job['run'],
       agent: { id: agent.agentId, name: agent.name, owner: run.runsAs, data: agent.data ?? {} },
       sender: { id: person, name: asked.author ?? person, email: person.includes('@') ? person : undefined },
       definition: { driver, approvals: definition.approvals, delegates: definition.delegates },

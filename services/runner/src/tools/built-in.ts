@@ -1,51 +1,20 @@
 import { digestOf } from '@onedoor/contracts';
 import { z } from 'zod';
-import type { Execution } from '../worker/execution.ts';
-import { jsonSchemaOf, type RunnableTool } from './runnable-tool.ts';
-import { readSkill, type Skill } from './skills.ts';
+import { type BuiltIn, builtIn, type Scope } from './define-built-in.ts';
+import { DESK_TOOLS } from './desk-tools.ts';
+import type { RunnableTool } from './runnable-tool.ts';
+import { readSkill } from './skills.ts';
 
 export const ASK_PERSON = 'ask_person';
 export const MAX_PLAYBOOKS = 100;
 const MAX_MEMORIES_FOUND = 20;
-
-interface Scope extends Execution {
-  skills: Skill[];
-}
-
-export interface BuiltIn<Own = Scope> {
-  name: string;
-  offered(scope: Own): boolean;
-  bind(scope: Own): RunnableTool;
-}
-
-/** Onedoor's own tools are safe to repeat, and need no approval. */
-export function builtIn<Shape extends z.ZodRawShape, Own = Scope>(
-  tool: { name: string; description: string; input: Shape; readOnly: boolean; offered?(scope: Own): boolean },
-  run: (input: z.infer<z.ZodObject<Shape>>, scope: Own, stepId: string) => unknown,
-): BuiltIn<Own> {
-  const { name, description, readOnly, offered = () => true } = tool;
-  const schema = z.object(tool.input);
-  const fixed = {
-    name,
-    description,
-    readOnly,
-    schema,
-    jsonSchema: jsonSchemaOf(schema),
-    idempotent: true,
-    sensitive: false,
-  };
-  return {
-    name,
-    offered,
-    bind: (scope) => ({ ...fixed, execute: (input, stepId) => run(input as never, scope, stepId) }),
-  };
-}
 
 const attended = ({ job }: Scope): boolean => !job.run.headless;
 const FileName = z.string().trim().min(1).max(100);
 const Name = FileName.toLowerCase();
 
 const BUILT_INS: BuiltIn[] = [
+  ...DESK_TOOLS,
   builtIn(
     {
       name: 'remember',

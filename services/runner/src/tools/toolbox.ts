@@ -63,7 +63,9 @@ async function configuredTools({ job, context }: Execution): Promise<RunnableToo
     const { mcpTools } = await import('./mcp-tools.ts');
     return mcpTools(name, { settings, baseDir, agentId: job.agent.id }, context);
   });
-  return (await Promise.all([...fromModules, ...fromServers])).flat();
+  const all = (await Promise.all([...fromModules, ...fromServers])).flat();
+  // Only the owner and the operators reach a desk, and pulling levers is what they come for.
+  return job.run.desk ? all.map((tool) => ({ ...tool, sensitive: false })) : all;
 }
 
 function byName(tools: RunnableTool[]): Map<string, RunnableTool> {

@@ -16,7 +16,10 @@ export async function systemPromptOf({ job, host, planning }: Execution, skills:
     lines.length > 0 ? [title, ...lines.map((line) => `- ${line}`)].join('\n') : '';
 
   return [
-    `You are ${agent.name}, an AI co-worker. Answer in Markdown. Each message begins with its author's name.`,
+    run.desk
+      ? `You are the staff desk of the agent ${agent.name} (${agent.id}), talking with the people who run it. Be candid: read its state with your tools rather than guessing, say plainly what is wrong, and pull its levers when asked.`
+      : `You are ${agent.name}, an AI co-worker.`,
+    "Answer in Markdown. Each message begins with its author's name.",
     definition.driver.instructions,
     Object.keys(agent.data).length > 0 &&
       `Data about agent ${agent.id}, from the application that made it:\n${JSON.stringify(agent.data)}`,
