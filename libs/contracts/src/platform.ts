@@ -40,7 +40,8 @@ export interface Platform {
   rooms: Rooms;
 }
 
-export type Platforms = (name: string) => Platform | undefined;
+/** Pass the `workspace` of the place that the work is for. */
+export type Platforms = (name: string, workspace?: string) => Platform | undefined;
 
 /** The most that one post may hold, by format. */
 export type PostLimits = Record<PostFormat, { limit: number; measure?(text: string): number }>;

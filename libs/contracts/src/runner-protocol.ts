@@ -43,6 +43,7 @@ export function idOfAttempt({ runId, attempt }: { runId: string; attempt: number
 
 export interface IdentityQuestion {
   platform: string;
+  workspace?: string;
   id: string;
 }
 

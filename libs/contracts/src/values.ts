@@ -17,7 +17,13 @@ export const Handle = z
 export const Mode = z.enum(['auto', 'plan']);
 export type Mode = z.infer<typeof Mode>;
 
-export const Place = z.object({ platform: Id, room: Id, thread: Id.optional() });
+export const Place = z.object({
+  platform: Id,
+  /** The installation through which the room is reached. Without it, the platform's main one. It is in no key. */
+  workspace: Id.optional(),
+  room: Id,
+  thread: Id.optional(),
+});
 export type Place = z.infer<typeof Place>;
 
 /** A room that stands for a direct message to the person with this email address. */

@@ -85,6 +85,7 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   const chatMessage: ChatMessage = {
     place: {
       platform: SLACK,
+      workspace: SlackId.safeParse(installation?.team_id).data,
       room: message.channel,
       thread: message.thread_ts === message.ts ? undefined : message.thread_ts,
     },

@@ -39,7 +39,7 @@ export function deliverAnswer(decision: Decision, run: RunRow, response: string)
 export function deliverFailure(decision: Decision, run: RunRow, error: string): void {
   if (run.addressed) sayForRun(decision, run, `I could not finish this. ${error}`);
   else if (run.to) {
-    const owner = { platform: run.to.platform, room: PERSON_ROOM_PREFIX + run.runsAs };
+    const owner = { platform: run.to.platform, workspace: run.to.workspace, room: PERSON_ROOM_PREFIX + run.runsAs };
     sayForRun(decision, run, `Run ${run.runId}, on a message that was not addressed to me, failed. ${error}`, owner);
   }
 }

@@ -25,7 +25,7 @@ export function newPerformer({ log, db }: Foundation, term: number): Performer<R
 
 /** Runners hold the platforms' tokens, so one of them asks. */
 async function identify(log: Log, { runId, to, sender }: RunRow): Promise<EffectResult> {
-  const question: IdentityQuestion = { platform: to?.platform ?? '', id: sender?.id ?? '' };
+  const question: IdentityQuestion = { platform: to?.platform ?? '', workspace: to?.workspace, id: sender?.id ?? '' };
   const reply = await log.nats.request(runnerSubjects.identify, JSON.stringify(question), {
     timeout: IDENTIFY_TIMEOUT_MS,
   });

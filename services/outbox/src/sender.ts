@@ -28,7 +28,7 @@ export function newSender(platforms: Platforms, logger: Logger): Performer<PartE
 async function perform(platforms: Platforms, part: PartRow, resumed: boolean): Promise<PartResult['outcome']> {
   const { partId: id, to, author, format, text = '', status, firstSentAtMs = 0, triedAtMs = 0 } = part;
   if (resumed && status === 'sending') return { kind: 'inherited' };
-  const platform = platforms(to.platform);
+  const platform = platforms(to.platform, to.workspace);
   if (!platform) {
     return {
       kind: status === 'sending' ? 'not-sent' : 'unknown',

@@ -23,7 +23,7 @@ export async function fetchAttachments(
         ? skip('The files before it are already over 100 MB.')
         : 'digest' in file
           ? await log.files.get(file.digest)
-          : await platforms(to?.platform ?? '')
+          : await platforms(to?.platform ?? '', to?.workspace)
               ?.download(file)
               .catch((error) => skip(messageOf(error)));
     if (!bytes) continue;

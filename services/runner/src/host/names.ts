@@ -1,4 +1,4 @@
-import type { Platforms, Said } from '@onedoor/contracts';
+import type { Place, Platforms, Said } from '@onedoor/contracts';
 import { LRUCache } from 'lru-cache';
 
 const NAME_LIFETIME_MS = 3600 * 1000;
@@ -13,8 +13,8 @@ export class Names {
       max: 50_000,
       ttl: NAME_LIFETIME_MS,
       async fetchMethod(key, _stale, { options }) {
-        const [name = '', reference = ''] = key.split(' ');
-        const [platform, id] = [platforms(name), reference.slice(1)];
+        const [name = '', reference = '', workspace] = key.split(' ');
+        const [platform, id] = [platforms(name, workspace || undefined), reference.slice(1)];
         try {
           const found = reference.startsWith('@') ? (await platform?.person(id))?.name : await platform?.roomName(id);
           return reference[0] + (found ?? id);
@@ -27,8 +27,10 @@ export class Names {
     });
   }
 
-  async resolve(platform: string | undefined, { text, references = [] }: Said): Promise<string> {
-    const found = await Promise.all(references.map((reference) => this.#cache.fetch(`${platform} ${reference}`)));
+  async resolve(place: Place | undefined, { text, references = [] }: Said): Promise<string> {
+    const found = await Promise.all(
+      references.map((reference) => this.#cache.fetch(`${place?.platform} ${reference} ${place?.workspace ?? ''}`)),
+    );
     if (found.length === 0) return text;
     return text.replace(/[@#]\w+/g, (token) => found[references.indexOf(token)] ?? token);
   }

@@ -114,7 +114,7 @@ function identifier(platforms: Platforms): (question: IdentityQuestion) => Promi
     ttl: 1000,
     async fetchMethod(_key, _stale, { context }): Promise<IdentityAnswer> {
       try {
-        const platform = platforms(context.platform);
+        const platform = platforms(context.platform, context.workspace);
         const person = await platform?.person(context.id);
         return platform
           ? { known: true, name: person?.name, email: Email.safeParse(person?.email).data }
