@@ -23,6 +23,8 @@ export function lasting(durationMs: number): () => boolean {
 
 /** The time runs until the last turn has ended. */
 export async function turnsPerSecond(turn: Turn, durationMs: number): Promise<number> {
+  // Not timed: connections close while a system idles, and opening them again is no part of its steady rate.
+  await keepInFlight(turn, IN_FLIGHT, times(2 * IN_FLIGHT));
   const startMs = performance.now();
   const { length } = await keepInFlight(turn, IN_FLIGHT, lasting(durationMs));
   return (length * 1000) / (performance.now() - startMs);

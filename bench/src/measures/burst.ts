@@ -16,6 +16,8 @@ export const burst: Measure = async (bench) => {
 
 /** No webhook waits for a reply, but every reply is awaited and checked at the end. */
 async function slowestAcknowledgementMs(slack: Driver, webhooks: number): Promise<number> {
+  // A burst comes on new connections, and the wait to be accepted counts against Slack's deadline.
+  await slack.disconnect();
   const replies: Promise<number>[] = [];
   const send: Turn = () => {
     const { acknowledgedMs, repliedMs } = slack.mention(nextEcho());

@@ -5,8 +5,6 @@ import type { Scope } from '../scope.ts';
 import type { StandIn } from './stand-in.ts';
 import { signedMention } from './workspace.ts';
 
-const ACKNOWLEDGEMENT_TIMEOUT_MS = 30_000;
-
 export interface Exchange {
   text: string;
   answer: string;
@@ -17,6 +15,8 @@ export interface Driver {
   mention(exchange: Exchange): { acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
   /** An echoed mention, timed to its reply. */
   turn: Turn;
+  /** Closes its connections, so that the next webhooks open new ones. */
+  disconnect(): Promise<void>;
 }
 
 let echoes = 0;
@@ -29,7 +29,7 @@ export function nextEcho(): Exchange {
 
 /** It opens one connection for each webhook that awaits its acknowledgement. */
 export function createDriver(title: string, url: string, { replies }: StandIn, scope: Scope): Driver {
-  const pool = new Pool(url, { headersTimeout: ACKNOWLEDGEMENT_TIMEOUT_MS });
+  let pool = new Pool(url);
   scope.defer(() => pool.destroy());
 
   const mention: Driver['mention'] = ({ text, answer }) => {
@@ -43,7 +43,14 @@ export function createDriver(title: string, url: string, { replies }: StandIn, s
       ),
     };
   };
-  return { mention, turn: () => timeToReply(mention(nextEcho())) };
+  return {
+    mention,
+    turn: () => timeToReply(mention(nextEcho())),
+    async disconnect() {
+      await pool.close();
+      pool = new Pool(url);
+    },
+  };
 }
 
 export async function timeToReply({ acknowledgedMs, repliedMs }: ReturnType<Driver['mention']>): Promise<number> {
