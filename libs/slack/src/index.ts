@@ -1,6 +1,6 @@
 export { SLACK } from './ids.ts';
 export { SLACK_POST_LIMITS } from './limits.ts';
+export { translatePayload } from './payloads.ts';
 export { validRoomName } from './room-name.ts';
-export { signatureFault } from './signature.ts';
+export { type SignedRequest, signatureFault } from './signature.ts';
 export { createSlackPlatform } from './slack-platform.ts';
-export { translateEvent } from './translate.ts';

@@ -38,11 +38,13 @@ const Message = MessageBody.extend({
 });
 type Message = z.infer<typeof Message>;
 
-export type Translation =
+/** `answer` is shown at once to whoever ran a slash command. */
+export type Translation = { answer?: object } & (
   | { to: 'coordinator'; command: Command<CoordinatorCommand> }
-  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
+  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> }
+);
 
-function ignored(key: string | undefined, reason: string): Translation {
+export function ignored(key: string | undefined, reason: string): Translation {
   return { to: 'coordinator', command: { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } } };
 }
 

@@ -1,14 +1,11 @@
-import { messageOf } from '@onedoor/contracts';
-import type { Door, Log } from '@onedoor/log';
-import { signatureFault, translateEvent } from '@onedoor/slack';
+import { type SignedRequest, signatureFault } from '@onedoor/slack';
 import type { Logger } from '@onedoor/telemetry';
 import type { FastifyInstance } from 'fastify';
+import { type Intake, takePayload } from './take-payload.ts';
 
 const COMPLAINT_INTERVAL_MS = 10_000;
 
-export interface IngressOptions {
-  log: Log;
-  door: Door;
+export interface IngressOptions extends Intake {
   signingSecret(): string | undefined;
   logger: Logger;
 }
@@ -16,9 +13,10 @@ export interface IngressOptions {
 interface Answer {
   status: number;
   text: string;
+  isJson?: boolean;
 }
 
-/** Slack's Events API. A 200 means that the event is on disk. */
+/** Slack's events, clicks and commands. A 200 means that it is on disk. */
 export async function slackEventsRoute(app: FastifyInstance, options: IngressOptions): Promise<void> {
   const logger = options.logger.child({ service: 'ingress-slack' });
   const complainedAtMs = new Map<number, number>();
@@ -27,45 +25,42 @@ export async function slackEventsRoute(app: FastifyInstance, options: IngressOpt
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
 
   app.post<{ Body: Buffer | undefined }>('/slack/events', async ({ headers, body }, reply) => {
-    const { status, text } = await answer(options, {
+    const request = {
       timestamp: headers['x-slack-request-timestamp']?.toString(),
       signature: headers['x-slack-signature']?.toString(),
       body: body ?? Buffer.alloc(0),
-    });
+    };
+    const isForm = /^application\/x-www-form-urlencoded/i.test(headers['content-type'] ?? '');
+    const { status, text, isJson } = await answer(options, request, isForm);
     // Anyone can reach this route, and must not be able to flood the log through it.
     if (status !== 200 && Date.now() - (complainedAtMs.get(status) ?? 0) > COMPLAINT_INTERVAL_MS) {
       complainedAtMs.set(status, Date.now());
       logger.warn({ status }, text);
     }
-    reply.code(status).type('text/plain');
+    reply.code(status).type(isJson ? 'application/json' : 'text/plain');
     return text;
   });
 }
 
-async function answer(
-  { log, door, signingSecret }: IngressOptions,
-  request: Parameters<typeof signatureFault>[0],
-): Promise<Answer> {
-  const secret = signingSecret();
-  if (secret === undefined) return { status: 503, text: 'Slack is not set up. Add a "slack" section to the config.' };
+async function answer(options: IngressOptions, request: SignedRequest, isForm: boolean): Promise<Answer> {
+  const secret = options.signingSecret();
+  if (secret === undefined)
+    return { status: 503, text: 'Slack is not set up for HTTP. Set slack.signingSecret in the config.' };
+  const form = isForm ? Object.fromEntries(new URLSearchParams(request.body.toString())) : undefined;
+  // Slack's check of our certificate need not be signed. Nothing else in it is read.
+  if (form?.ssl_check) return { status: 200, text: '' };
   const fault = signatureFault(request, secret, Date.now());
   if (fault) return { status: 401, text: fault };
 
   let payload: { type?: unknown; challenge?: unknown } | null;
   try {
-    payload = JSON.parse(request.body.toString());
+    payload = form && form.payload === undefined ? form : JSON.parse(form?.payload ?? request.body.toString());
   } catch {
-    return { status: 400, text: 'The body is not JSON. This address takes Events API requests.' };
+    return { status: 400, text: "The body is not JSON. This address takes Slack's events, clicks and commands." };
   }
   if (payload?.type === 'url_verification') return { status: 200, text: String(payload.challenge ?? '') };
 
-  const closed = door.closedBecause();
-  if (closed) return { status: 503, text: `Cannot store the event: ${closed}.` };
-  try {
-    const { to, command } = translateEvent(payload, Date.now());
-    await log.commands.store(to, command);
-    return { status: 200, text: '' };
-  } catch (error) {
-    return { status: 503, text: messageOf(error) };
-  }
+  const taken = await takePayload(options, payload);
+  if ('fault' in taken) return { status: 503, text: taken.fault };
+  return taken.answer ? { status: 200, text: JSON.stringify(taken.answer), isJson: true } : { status: 200, text: '' };
 }
