@@ -5,6 +5,7 @@ import type { Scope } from '../scope.ts';
 import { Replies } from './replies.ts';
 import { BOT_TOKEN, BOT_USER, CHANNEL, SIGNING_SECRET, TEAM } from './workspace.ts';
 
+const AGENT_ROOM = 'GAGENT';
 const SILENCE_MS = 30_000;
 const CONNECTION_BACKLOG = 4096;
 
@@ -53,6 +54,7 @@ export async function startStandIn(title: string, scope: Scope): Promise<StandIn
 function call(method: string | undefined, form: URLSearchParams, replies: Replies): object {
   switch (method) {
     case 'chat.postMessage': {
+      if (form.get('channel') === AGENT_ROOM) return { channel: AGENT_ROOM, ts: '1.000000' };
       const text = form.get('markdown_text') ?? form.get('text') ?? '';
       replies.take({ channel: form.get('channel'), thread: form.get('thread_ts'), text });
       return { channel: CHANNEL, ts: `2000000000.${String(replies.postCount).padStart(6, '0')}` };
@@ -67,6 +69,13 @@ function call(method: string | undefined, form: URLSearchParams, replies: Replie
     }
     case 'conversations.info':
       return { channel: { id: CHANNEL, name: 'general', is_channel: true, is_member: true } };
+    // Onedoor gives its agent a room, once, before anything is timed.
+    case 'users.lookupByEmail':
+      return { user: { id: 'UOWNER' } };
+    case 'conversations.create':
+    case 'conversations.setTopic':
+    case 'conversations.invite':
+      return { channel: { id: AGENT_ROOM, name: form.get('name') } };
     default:
       throw new Error(`it called ${method}, which bench/src/slack/stand-in.ts does not answer`);
   }
