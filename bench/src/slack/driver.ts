@@ -1,5 +1,5 @@
 import { Pool } from 'undici';
-import type { Turn } from '../load.ts';
+import { IN_FLIGHT, type Turn } from '../load.ts';
 import { post } from '../post.ts';
 import type { Scope } from '../scope.ts';
 import type { StandIn } from './stand-in.ts';
@@ -15,8 +15,8 @@ export interface Driver {
   mention(exchange: Exchange): { acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
   /** An echoed mention, timed to its reply. */
   turn: Turn;
-  /** Closes its connections, so that the next webhooks open new ones. */
-  disconnect(): Promise<void>;
+  /** Closes its connections, so that the next webhooks open new ones, up to this many. */
+  reconnect(connections: number): Promise<void>;
 }
 
 let echoes = 0;
@@ -27,9 +27,8 @@ export function nextEcho(): Exchange {
   return { text, answer: `You said: ${text}` };
 }
 
-/** It opens one connection for each webhook that awaits its acknowledgement. */
 export function createDriver(title: string, url: string, { replies }: StandIn, scope: Scope): Driver {
-  let pool = new Pool(url);
+  let pool = new Pool(url, { connections: IN_FLIGHT });
   scope.defer(() => pool.destroy());
 
   const mention: Driver['mention'] = ({ text, answer }) => {
@@ -46,9 +45,9 @@ export function createDriver(title: string, url: string, { replies }: StandIn, s
   return {
     mention,
     turn: () => timeToReply(mention(nextEcho())),
-    async disconnect() {
+    async reconnect(connections) {
       await pool.close();
-      pool = new Pool(url);
+      pool = new Pool(url, { connections });
     },
   };
 }

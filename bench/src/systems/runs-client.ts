@@ -1,4 +1,5 @@
 import { Pool } from 'undici';
+import { IN_FLIGHT } from '../load.ts';
 import { post } from '../post.ts';
 import type { Scope } from '../scope.ts';
 import type { Exchange } from '../slack/driver.ts';
@@ -9,7 +10,7 @@ const RUN_TIMEOUT_MS = 60_000;
 export type RunsClient = (exchange: Exchange, conversationKey?: string) => Promise<number>;
 
 export function createRunsClient(url: string, key: string, scope: Scope): RunsClient {
-  const pool = new Pool(url, { headersTimeout: RUN_TIMEOUT_MS });
+  const pool = new Pool(url, { connections: IN_FLIGHT, headersTimeout: RUN_TIMEOUT_MS });
   scope.defer(() => pool.destroy());
   const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
 
