@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline/promises';
@@ -6,11 +5,13 @@ import {
   type ApprovalRow,
   MAX_FILE_BYTES,
   MAX_REQUEST_BYTES,
+  NO_PROGRESS,
   OnedoorError,
   type Preview,
   type RunRow,
   runnerSubjects,
   type StoredFile,
+  withPreview,
 } from '@onedoor/contracts';
 import { approvalsOfRun, findSettledRun } from '@onedoor/db';
 import { RowWatcher } from '@onedoor/log';
@@ -36,8 +37,6 @@ export function ask(text: string, options: AskOptions): Promise<void> {
     );
   }
   return withClient(options, async (client) => {
-    const previewId = randomBytes(16).toString('hex');
-    const screen = showPreviews(client, previewId);
     const { runId } = await client.submit<{ runId: string }>('coordinator', {
       type: 'run.start',
       caller: OPERATOR,
@@ -47,12 +46,12 @@ export function ask(text: string, options: AskOptions): Promise<void> {
       headless: false,
       maxRetries: 0,
       sentAtMs: Date.now(),
-      previewId,
       content: {
         text: text.trim(),
         files: options.attach && (await Promise.all(options.attach.map((path) => upload(client, path)))),
       },
     });
+    const screen = showPreviews(client, runId);
     process.once('SIGINT', () =>
       client.submit('coordinator', { type: 'run.cancel', caller: OPERATOR, runId }).catch(() => process.exit(130)),
     );
@@ -73,27 +72,30 @@ export function ask(text: string, options: AskOptions): Promise<void> {
 }
 
 /** Shows the answer as it is made. After a gap, the rest waits for the final text. */
-function showPreviews({ log }: Client, previewId: string): { finish(response: string): void } {
+function showPreviews({ log }: Client, runId: string): { finish(response: string): void } {
   let shown = '';
   const write = (text: string): boolean => process.stdout.write(printable(text));
   const restart = (): void => {
     if (shown !== '') write('\n');
     shown = '';
   };
-  log.nats.subscribe(runnerSubjects.preview(previewId), {
+  const show = (text: string): void => {
+    if (!text.startsWith(shown)) restart();
+    write(text.slice(shown.length));
+    shown = text;
+  };
+  let progress = NO_PROGRESS;
+  log.nats.subscribe(runnerSubjects.preview(runId), {
     callback(_error, message) {
-      const { offset, text } = message.json<Preview>();
-      if (offset === 0) restart();
-      if (offset !== shown.length) return;
-      shown += text;
-      write(text);
+      const preview = message.json<Preview>();
+      progress = withPreview(progress, preview);
+      if ('text' in preview) show(progress.text);
     },
   });
+  log.nats.publish(runnerSubjects.repeatPreview, runId);
   return {
     finish(response) {
-      if (!response.startsWith(shown)) restart();
-      write(response.slice(shown.length));
-      shown = response;
+      show(response);
       restart();
     },
   };

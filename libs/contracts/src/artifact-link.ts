@@ -23,3 +23,8 @@ export function urlOfArtifact(baseUrl: string, signer: Signer, link: ArtifactLin
   const path = `/api/v1/artifacts/${link.runId}/${link.digest}/${name}`;
   return `${baseUrl.replace(/\/$/, '')}${path}?token=${link.expires}.${signatureOfArtifact(signer, link)}`;
 }
+
+/** The stored file behind a link that this run was given. */
+export function digestOfArtifact(runId: string, url: string): string | undefined {
+  return url.split(`/api/v1/artifacts/${runId}/`)[1]?.split('/')[0];
+}

@@ -75,7 +75,6 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
     timeoutMs: Count.max(MAX_TIMEOUT_MS).optional(),
     maxRetries: Count.max(MAX_RETRIES),
     sentAtMs: TimeMs,
-    previewId: Handle.optional(),
     content: Said,
   }),
   command('run.cancel', { caller: Caller, runId: Id }),
@@ -84,6 +83,7 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
   command('session.summarise', { ...attempt, throughTurn: Count, summary: z.string() }),
   command('step.begin', { ...attempt, ...StepRequest.shape }),
   command('step.finish', { ...attempt, ...StepResult.shape }),
+  command('attempt.linger', attempt),
   command('attempt.end', { ...attempt, ending: AttemptEnding }),
   command('approval.decide', { caller: Caller, approvalId: Id, granted: z.boolean(), answer: z.string().optional() }),
   command('note.save', {

@@ -46,7 +46,6 @@ export const RunFacts = z.object({
   /** The agent's count of stops when it was queued. A later stop cancels it. No stop reaches a desk. */
   stops: Count.optional(),
   parent: z.object({ runId: Id, depth: Count }).optional(),
-  previewId: Handle.optional(),
 });
 export type RunFacts = z.infer<typeof RunFacts>;
 
@@ -90,9 +89,23 @@ export const DeliveryRequested = event('delivery.requested', {
   runId: runId.optional(),
   to: Destination,
   author: Author.optional(),
-  content: content({ text: z.string() }),
+  /** Adds Approve and Deny buttons, which give way to the outcome when the approval ends. */
+  card: z.object({ approvalId: Id }).optional(),
+  /** The preview whose place it takes. With `onlyIfShown`, nothing is posted unless that is showing. */
+  preview: z.object({ previewId: Id, onlyIfShown: z.boolean() }).optional(),
+  /** The text links to `files`, so a platform that takes no uploads loses nothing. */
+  content: content({ text: z.string(), files: z.array(z.object({ name: z.string(), digest: Id })).optional() }),
 });
 export type DeliveryRequested = z.infer<typeof DeliveryRequested>;
+
+export const PreviewFacts = z.object({
+  previewId: Id,
+  runId,
+  to: Destination,
+  author: Author.optional(),
+  reader: z.object({ id: Id, outsider: z.boolean() }),
+});
+export type PreviewFacts = z.infer<typeof PreviewFacts>;
 
 export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('settings.changed', { settings: Settings, agentIds: z.array(Handle), typeIds: z.array(Handle) }),
@@ -136,6 +149,8 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   }),
   event('run.parked', { runId, spentMs: Count }),
   event('run.reminded', { runId }),
+  event('preview.requested', PreviewFacts.shape),
+  event('preview.ended', { previewId: Id, runId }),
   event('run.finished', {
     runId,
     status: RunEnding,

@@ -32,6 +32,8 @@ export interface RunRow extends RunFacts {
   usage?: Usage;
   pendingApprovals?: string[];
   reminded?: boolean;
+  /** Its thread is being shown that it is at work. */
+  previewId?: string;
   children?: string[];
   asked?: Said;
   response?: string;

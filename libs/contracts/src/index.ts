@@ -12,6 +12,7 @@ export * from './health.ts';
 export * from './limits.ts';
 export * from './outbox-contract.ts';
 export * from './platform.ts';
+export * from './previews.ts';
 export * from './rooms.ts';
 export * from './runner-protocol.ts';
 export * from './values.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { event } from './event.ts';
-import type { PostFormat } from './platform.ts';
-import { Author, Destination, Id, TimeMs } from './values.ts';
+import type { Card, PostFormat } from './platform.ts';
+import { Author, Destination, Id, Place, TimeMs } from './values.ts';
 
 export const OutboxCommand = z.discriminatedUnion('type', [
   z.object({ type: z.literal('delivery.retry'), partId: Id }),
@@ -20,16 +20,24 @@ export const OutboxEvent = z.discriminatedUnion('type', [
     author: Author.optional(),
     requestedAtMs: TimeMs,
     parts: z.int().positive(),
+    card: z.object({ approvalId: Id }).optional(),
     content: texts,
   }),
   event('part.sending', { partId }),
   event('part.checking', { partId }),
-  event('part.sent', { partId, messageId: z.string() }),
+  event('part.sent', {
+    partId,
+    messageId: z.string(),
+    /** On a delivery's first part: where it landed, so that a reply under it can be traced to its run. */
+    first: z.object({ deliveryId: Id, runId: Id.optional(), place: Place }).optional(),
+  }),
   event('part.postponed', { partId, untilMs: TimeMs, inDoubt: z.boolean(), reason: z.string() }),
   event('part.recut', { partId, format: z.enum(['markdown', 'plain']), parts: z.int().positive(), content: texts }),
   event('part.died', { partId, reason: z.string() }),
   event('part.revived', { partId }),
   event('part.discarded', { partId }),
+  event('cards.ended', { approvalId: Id, outcome: z.string() }),
+  event('card.outdated', { approvalId: Id, partId }),
   event('room.redirected', { room: z.string(), to: Id }),
   event('part.redirected', { partId, room: Id }),
   event('room.held', { room: z.string(), untilMs: TimeMs }),
@@ -46,6 +54,9 @@ export interface PartRow {
   movedTo?: string;
   author?: Author;
   format: PostFormat;
+  card?: Card;
+  /** The message that it is written over, instead of being posted. */
+  replaces?: string;
   /** `blocked` is a part behind a dead one of the same delivery. */
   status: 'waiting' | 'sending' | 'checking' | 'delivered' | 'dead' | 'blocked' | 'discarded';
   requestedAtMs: number;

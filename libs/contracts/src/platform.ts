@@ -3,6 +3,12 @@ import type { Author, Destination, PlatformFile } from './values.ts';
 
 export type PostFormat = 'markdown' | 'plain';
 
+/** Approve and Deny buttons; or, once the approval has ended, its outcome in their place. */
+export interface Card {
+  approvalId: string;
+  outcome?: string;
+}
+
 export interface Post {
   /** Travels with the post, so that it can be found again. */
   id: string;
@@ -10,10 +16,12 @@ export interface Post {
   author?: Author;
   format: PostFormat;
   text: string;
+  card?: Card;
 }
 
 export type PostResult =
-  | { kind: 'sent'; messageId: string }
+  /** `room` is where it landed, for a post that was addressed to a person. */
+  | { kind: 'sent'; messageId: string; room?: string }
   /** It certainly was not posted, and may be later. */
   | { kind: 'not-sent'; cause: string }
   | { kind: 'rate-limited'; retryAfterMs: number }
@@ -33,6 +41,8 @@ export interface Platform {
   post(post: Post, startByMs: number): Promise<PostResult>;
   /** Looks for a post whose outcome is unknown: `sent` if it is there, `not-sent` only after a complete read. */
   find(post: Post, sinceMs: number): Promise<PostResult>;
+  /** Makes one of our messages say this instead. It is safe to repeat. `refused` means that it no longer can. */
+  replace(post: Post, messageId: string): Promise<PostResult>;
   /** Undefined when the platform has no such person. Throws when it cannot say. */
   person(id: string): Promise<Person | undefined>;
   roomName(id: string): Promise<string | undefined>;

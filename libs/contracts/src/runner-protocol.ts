@@ -9,7 +9,9 @@ export const runnerSubjects = {
   rollCall: 'onedoor.runners.roll-call',
   identify: 'onedoor.runners.identify',
   orders: (runnerId: string): string => `onedoor.runners.orders.${runnerId}`,
-  preview: (previewId: string): string => `onedoor.previews.${previewId}`,
+  preview: (runId: string): string => `onedoor.previews.${runId}`,
+  /** Publish a run's id here after subscribing to its preview, and its runner starts again from offset 0. */
+  repeatPreview: 'onedoor.runners.repeat-preview',
 };
 
 export interface Heartbeat {
@@ -29,12 +31,6 @@ export interface Orders {
   term: number;
   offers?: Offer[];
   drop?: string[];
-}
-
-/** A piece of an answer in the making. Offset 0 starts it afresh. */
-export interface Preview {
-  offset: number;
-  text: string;
 }
 
 export function idOfAttempt({ runId, attempt }: { runId: string; attempt: number }): string {

@@ -61,6 +61,11 @@ const STATEMENTS: Record<string, string> = {
     lanes: {},
     holds: {},
     redirects: {},
+    cards: {},
+    previews: { indexes: [DUE, OPEN] },
+    stages: {},
+    mailing: {},
+    digests: {},
     parts: { columns: ['status text'], indexes: ["(key) where status = 'dead'", DUE, OPEN] },
   }),
   '004-channel-provisioner': createProjections({

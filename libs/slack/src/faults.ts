@@ -11,7 +11,7 @@ const TRY_LATER =
 const INSTALLATION =
   /^(token_expired|invalid_auth|account_inactive|token_revoked|not_authed|not_allowed_token_type|team_access_not_granted|accesslimited)$/;
 const DESTINATION =
-  /^(not_in_channel|(channel|users?|thread)_not_found|user_not_in_channel|is_archived|restricted_action.*|cannot_reply_to_message|cannot_dm_bot|messages_tab_disabled|ekm_access_denied|no_permission|slack_connect_.*_blocked)$/;
+  /^(not_in_channel|(channel|users?|thread|message)_not_found|cant_(update|delete)_message|edit_window_closed|user_not_in_channel|is_archived|restricted_action.*|cannot_reply_to_message|cannot_dm_bot|messages_tab_disabled|ekm_access_denied|no_permission|slack_connect_.*_blocked)$/;
 const TOO_LONG = /^(msg_too_long|msg_blocks_too_long|msg_blocks_too_many)$/;
 const BAD_CONTENT =
   /^(invalid_blocks.*|invalid_chunks|no_text|markdown_text_conflict|too_many_attachments|invalid_arguments|.*metadata.*)$/;

@@ -1,9 +1,8 @@
 import { type Destination, PERSON_ROOM_PREFIX, type Post, type PostResult } from '@onedoor/contracts';
 import type { WebClient } from '@slack/web-api';
+import { authorOf, contentOf, metadataOf } from './content.ts';
 import { codeOf, faultOf } from './faults.ts';
-import { escapeText } from './mrkdwn.ts';
 
-const METADATA_TYPE = 'onedoor_delivery';
 /** Slack's timestamps are not strictly causal, and its clock is not ours. */
 const SEARCH_MARGIN_SECONDS = 300;
 const PAGE_MESSAGES = 200;
@@ -15,17 +14,12 @@ interface SeenMessage {
 }
 
 export async function sendPost(client: WebClient, post: Post, startByMs: number): Promise<PostResult> {
-  const { to, author, format, text } = post;
+  const { to } = post;
   let channel = to.room;
   try {
     channel = await channelOf(client, to);
     if (Date.now() > startByMs) return { kind: 'not-sent', cause: 'Its deadline passed before it could start.' };
-    const message = {
-      channel,
-      ...(format === 'markdown' ? { markdown_text: text } : { text: escapeText(text), mrkdwn: false }),
-      username: author?.name,
-      [author?.icon?.startsWith(':') ? 'icon_emoji' : 'icon_url']: author?.icon,
-    };
+    const message = { channel, ...contentOf(post), ...authorOf(post.author) };
     if (to.onlyFor) {
       // Slack hides a private message in a thread that has no replies yet.
       const thread = to.thread === to.after ? undefined : to.thread;
@@ -37,15 +31,25 @@ export async function sendPost(client: WebClient, post: Post, startByMs: number)
       thread_ts: to.thread,
       unfurl_links: false,
       unfurl_media: false,
-      metadata: { event_type: METADATA_TYPE, event_payload: { id: post.id } },
+      metadata: metadataOf(post.id),
     });
-    return { kind: 'sent', messageId: String((sent as { ts?: string }).ts ?? '') };
+    return { kind: 'sent', messageId: String((sent as { ts?: string }).ts ?? ''), room: channel };
   } catch (error) {
     const joined =
       codeOf(error) === 'not_in_channel' && (await client.conversations.join({ channel }).catch(() => undefined));
     return joined && !joined.warning
       ? { kind: 'not-sent', cause: 'The bot had to join the room first.' }
       : faultOf(error);
+  }
+}
+
+export async function replacePost(client: WebClient, post: Post, ts: string): Promise<PostResult> {
+  try {
+    const channel = await channelOf(client, post.to);
+    await client.apiCall('chat.update', { channel, ts, ...contentOf(post), metadata: metadataOf(post.id) });
+    return { kind: 'sent', messageId: ts, room: channel };
+  } catch (error) {
+    return faultOf(error);
   }
 }
 
@@ -84,7 +88,7 @@ export async function findPost(
       throw error;
     });
     return found
-      ? { kind: 'sent', messageId: found.ts ?? '' }
+      ? { kind: 'sent', messageId: found.ts ?? '', room: channel }
       : { kind: 'not-sent', cause: 'It is not in the thread.' };
   } catch (error) {
     // A read that failed says nothing about the post.

@@ -3,7 +3,7 @@ import type { AuthTestResponse } from '@slack/web-api';
 import { createClient, type SlackSettings } from './client.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
-import { findPost, sendPost } from './posting.ts';
+import { findPost, replacePost, sendPost } from './posting.ts';
 import { createRooms } from './rooms.ts';
 
 /** A turn waits for these, and can do without them. */
@@ -19,6 +19,7 @@ export function createSlackPlatform(settings: SlackSettings): Platform {
   return {
     post: (post, startByMs) => sendPost(client, post, startByMs),
     find: (post, sinceMs) => findPost(client, async () => (await whoWeAre()).bot_id, post, sinceMs),
+    replace: (post, messageId) => replacePost(client, post, messageId),
     rooms: createRooms(client, async () => (await whoWeAre()).user_id),
     download: (file) => downloadFile(client, settings, file),
     async person(id) {

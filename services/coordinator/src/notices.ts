@@ -1,8 +1,17 @@
-import { type ApprovalRow, type Destination, PERSON_ROOM_PREFIX, type RunRow } from '@onedoor/contracts';
+import {
+  type ApprovalRow,
+  type Artifact,
+  beforeSilence,
+  type DeliveryRequested,
+  type Destination,
+  digestOfArtifact,
+  PERSON_ROOM_PREFIX,
+  type RunRow,
+} from '@onedoor/contracts';
 import { type CurrentAgent, findAgent } from './agents/tables.ts';
 import type { Decision } from './decision.ts';
 
-const SILENCE = /(?:^|\n)[ \t]*NO_REPLY$/;
+type Extras = Pick<DeliveryRequested, 'card' | 'preview' | 'content'>;
 
 /** Asks the outbox to post, in the agent's name. */
 export function say(
@@ -11,6 +20,7 @@ export function say(
   text: string,
   as: CurrentAgent | undefined,
   runId?: string,
+  extras?: Extras,
 ): void {
   const author = as && { name: as.agent.name, icon: as.definition.icon };
   decision.emit({
@@ -20,6 +30,7 @@ export function say(
     to,
     author,
     content: { text },
+    ...extras,
   });
 }
 
@@ -28,11 +39,18 @@ export function sayForRun(decision: Decision, run: RunRow, text: string, to: Des
   if (to) say(decision, to, text, findAgent(decision, run.agentId), run.runId);
 }
 
-export function deliverAnswer(decision: Decision, run: RunRow, response: string): void {
-  const text = response.trimEnd();
-  if (text.endsWith('NO_REPLY') && SILENCE.test(text.slice(-200))) return;
-  if (text !== '') sayForRun(decision, run, text);
-  else if (run.addressed) sayForRun(decision, run, 'I finished, but with an empty answer.');
+export function deliverAnswer(decision: Decision, run: RunRow, response: string, artifacts?: Artifact[]): void {
+  const { runId, to, previewId } = run;
+  const spoken = beforeSilence(response);
+  const silent = spoken !== undefined;
+  const text = spoken ?? (response.trimEnd() || (run.addressed ? 'I finished, but with an empty answer.' : ''));
+  if (!to || text === '' || (silent && !previewId)) return;
+  const files = (silent ? undefined : artifacts)?.flatMap(({ name, url }) => {
+    const digest = digestOfArtifact(runId, url);
+    return digest ? [{ name, digest }] : [];
+  });
+  const preview = previewId === undefined ? undefined : { previewId, onlyIfShown: silent };
+  say(decision, to, text, findAgent(decision, run.agentId), runId, { preview, content: { text, files } });
 }
 
 /** A room that did not ask is not troubled with a failure. The owner hears of it instead. */

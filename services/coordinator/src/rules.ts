@@ -22,6 +22,7 @@ import { endAttempt } from './runs/attempts.ts';
 import { delegate } from './runs/delegate.ts';
 import { runEvolvers } from './runs/evolve.ts';
 import { admitBacklog, launchRun } from './runs/lifecycle.ts';
+import { previewEvolvers, requestPreview } from './runs/previews.ts';
 import { type EffectResult, takeResult } from './runs/results.ts';
 import { summariseSession } from './runs/sessions.ts';
 import { backlog, conversations, loads, runs, summaries } from './runs/tables.ts';
@@ -40,6 +41,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'session.summarise': summariseSession,
   'step.begin': beginStep,
   'step.finish': finishStep,
+  'attempt.linger': requestPreview,
   'attempt.end': endAttempt,
   'approval.decide': decideApproval,
   'note.save': saveNote,
@@ -58,6 +60,7 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...agentEvolvers,
   ...routingEvolvers,
   ...runEvolvers,
+  ...previewEvolvers,
   ...stepEvolvers,
   ...noteEvolvers,
   // The outbox takes it from here.

@@ -34,10 +34,10 @@ export function cutToFit(
 }
 
 export function acceptDelivery(request: Recorded<DeliveryRequested>, decision: Decision, policy: Policy): void {
-  const { deliveryId, runId, to, author, atMs: requestedAtMs } = request;
+  const { deliveryId, runId, to, author, card, atMs: requestedAtMs } = request;
   const texts = cutToFit(policy, to, 'markdown', makeInert(repairLinks(request.content?.text ?? '')));
   if (texts.length === 0) return;
-  const accepted = { deliveryId, runId, to, author, requestedAtMs, parts: texts.length };
+  const accepted = { deliveryId, runId, to, author, card, requestedAtMs, parts: texts.length };
   decision.emit({ type: 'delivery.accepted', ...accepted, content: { texts } });
   advance(to, decision, policy);
 }

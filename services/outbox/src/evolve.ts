@@ -1,6 +1,6 @@
 import type { OutboxEvent, PartRow } from '@onedoor/contracts';
 import type { Evolvers, Rows } from '@onedoor/log';
-import { holds, keyOfLane, lanes, parts, redirects } from './tables.ts';
+import { cards, holds, keyOfLane, lanes, parts, redirects } from './tables.ts';
 
 function enqueue(rows: Rows, part: PartRow): void {
   const { partId } = part;
@@ -31,7 +31,7 @@ function begin(rows: Rows, partId: string, status: 'sending' | 'checking', atMs:
 }
 
 export const evolvers: Evolvers<OutboxEvent> = {
-  'delivery.accepted'({ deliveryId, runId, to, author, requestedAtMs, parts: count, content }, rows) {
+  'delivery.accepted'({ deliveryId, runId, to, author, card, requestedAtMs, parts: count, content }, rows) {
     const common = {
       deliveryId,
       runId,
@@ -43,13 +43,32 @@ export const evolvers: Evolvers<OutboxEvent> = {
       tries: 0,
     } as const;
     for (let index = 0; index < count; index++) {
-      enqueue(rows, { ...common, partId: `${deliveryId}.${index}`, text: content?.texts[index] });
+      const own = { text: content?.texts[index], card: index === count - 1 ? card : undefined };
+      enqueue(rows, { ...common, ...own, partId: `${deliveryId}.${index}` });
     }
   },
   'part.sending': ({ partId, atMs }, rows) => begin(rows, partId, 'sending', atMs),
   'part.checking': ({ partId, atMs }, rows) => begin(rows, partId, 'checking', atMs),
-  'part.sent': ({ partId, messageId }, rows) =>
-    dequeue(rows, rows.need(parts, partId), { status: 'delivered', messageId, text: undefined, inDoubt: undefined }),
+  'part.sent'({ partId, messageId }, rows) {
+    const part = rows.need(parts, partId);
+    // A private message cannot be edited.
+    const approvalId = part.card?.outcome || part.to.onlyFor ? undefined : part.card?.approvalId;
+    dequeue(rows, part, { status: 'delivered', messageId, text: approvalId && part.text, inDoubt: undefined });
+    if (!approvalId) return;
+    const known = rows.get(cards, approvalId);
+    rows.put(cards, approvalId, { ...known, open: [...(known?.open ?? []), partId] });
+  },
+  'cards.ended': ({ approvalId, outcome }, rows) =>
+    rows.put(cards, approvalId, { open: rows.get(cards, approvalId)?.open ?? [], outcome }),
+  'card.outdated'({ approvalId, partId, atMs }, rows) {
+    const { open, outcome } = rows.need(cards, approvalId);
+    const { runId, to, author, format, text, messageId } = rows.need(parts, partId);
+    const deliveryId = `outcome-${partId}`;
+    const edit = { runId, to, author, format, text, replaces: messageId, card: { approvalId, outcome } };
+    enqueue(rows, { ...edit, deliveryId, partId: `${deliveryId}.1`, requestedAtMs: atMs, status: 'waiting', tries: 0 });
+    rows.patch(parts, partId, { text: undefined });
+    rows.patch(cards, approvalId, { open: open.filter((other) => other !== partId) });
+  },
   'part.postponed': ({ partId, untilMs, inDoubt, reason }, rows) =>
     rows.patch(parts, partId, { status: 'waiting', untilMs, inDoubt, reason }),
 
@@ -60,7 +79,11 @@ export const evolvers: Evolvers<OutboxEvent> = {
     const ids = Array.from({ length: count }, (_, index) => (index === 0 ? partId : `${partId}.${recuts}-${index}`));
     for (const [index, id] of ids.entries()) {
       const piece = { partId: id, format, recuts, text: content?.texts[index], next: ids[index + 1] ?? part.next };
-      rows.put(parts, id, { ...part, ...piece, status: 'waiting' });
+      const ends = {
+        replaces: index === 0 ? part.replaces : undefined,
+        card: index === count - 1 ? part.card : undefined,
+      };
+      rows.put(parts, id, { ...part, ...piece, ...ends, status: 'waiting' });
     }
     if (part.next === undefined) rows.patch(lanes, keyOfLane(part.to), { tail: ids.at(-1) });
   },

@@ -1,4 +1,11 @@
-import { type PartRow, PLATFORM_TIMEOUT_MS, type PostFormat, type PostResult } from '@onedoor/contracts';
+import {
+  type OutboxEvent,
+  type PartRow,
+  PLATFORM_TIMEOUT_MS,
+  type PostFormat,
+  type PostResult,
+} from '@onedoor/contracts';
+import { updateCards } from './cards.ts';
 import { advance, cutToFit, type Decision, isTooOld, type Policy, RATE_LIMITED } from './deliveries.ts';
 import { holds, keyOfRoom, parts } from './tables.ts';
 
@@ -10,6 +17,8 @@ const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 15_000;
 const MAX_RATE_JITTER_MS = 60_000;
 const MIN_RECUT_LENGTH = 500;
+
+type Landing = Extract<OutboxEvent, { type: 'part.sent' }>['first'];
 
 export interface PartResult {
   partId: string;
@@ -29,7 +38,8 @@ export function takeResult({ partId, tries, outcome }: PartResult, decision: Dec
 
   switch (outcome.kind) {
     case 'sent':
-      decision.emit({ type: 'part.sent', partId, messageId: outcome.messageId });
+      decision.emit({ type: 'part.sent', partId, messageId: outcome.messageId, first: landing(part, outcome.room) });
+      if (part.card) updateCards(part.card.approvalId, decision, policy);
       break;
     case 'inherited':
       postpone(SEND_DEADLINE_MS + PLATFORM_TIMEOUT_MS, true, 'The outbox stopped while it was being sent.');
@@ -61,6 +71,11 @@ export function takeResult({ partId, tries, outcome }: PartResult, decision: Dec
     }
   }
   advance(part.to, decision, policy);
+}
+
+function landing({ partId, deliveryId, runId, to, movedTo }: PartRow, room = movedTo ?? to.room): Landing {
+  if (partId !== `${deliveryId}.0`) return undefined;
+  return { deliveryId, runId, place: { platform: to.platform, workspace: to.workspace, room, thread: to.thread } };
 }
 
 function holdRoom({ to }: PartRow, waitMs: number, decision: Decision): void {

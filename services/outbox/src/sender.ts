@@ -35,6 +35,7 @@ async function perform(platforms: Platforms, part: PartRow, resumed: boolean): P
       cause: `The config has no "${to.platform}" section.`,
     };
   }
-  const post = { id, to: part.movedTo ? { ...to, room: part.movedTo } : to, author, format, text };
+  const post = { id, to: part.movedTo ? { ...to, room: part.movedTo } : to, author, format, text, card: part.card };
+  if (part.replaces) return platform.replace(post, part.replaces);
   return status === 'sending' ? platform.post(post, triedAtMs + SEND_DEADLINE_MS) : platform.find(post, firstSentAtMs);
 }

@@ -22,6 +22,9 @@ export const holds: Table<{ untilMs: number }> = { name: 'holds' };
 /** Rooms whose id has changed. */
 export const redirects: Table<{ to: string }> = { name: 'redirects' };
 
+/** By approval: the parts that show its buttons, and its outcome once it has one. */
+export const cards: Table<{ open: string[]; outcome?: string }> = { name: 'cards' };
+
 export const keyOfLane: (to: Destination) => string = keyOfPlace;
 
 export function keyOfRoom({ platform, room }: Place): string {

@@ -4,7 +4,6 @@ import type {
   AttemptEnding,
   Definition,
   NoteKind,
-  Preview,
   RunRow,
   StepRequest,
   StepResult,
@@ -37,7 +36,6 @@ export const JOB_RUN_FIELDS = [
   'addressed',
   'private',
   'desk',
-  'previewId',
 ] as const;
 
 /** All that an attempt starts from. */
@@ -84,7 +82,7 @@ export interface HostCalls {
   beginStep(request: StepRequest): Promise<StepVerdict>;
   /** Gives the output as it was recorded, if a credential had to be taken out of it. */
   finishStep(result: StepResult): Promise<unknown>;
-  preview(piece: Preview): Promise<void>;
+  preview(piece: { text: string; afresh: boolean }): Promise<void>;
   storeArtifact(file: { name: string; data: Uint8Array }): Promise<Artifact>;
   secret(name: string): Promise<string>;
   findNotes(query: NoteQuery): Promise<Note[]>;

@@ -39,7 +39,7 @@ function reach(caller: Caller, wanted: string | undefined, decision: Decision): 
 }
 
 export function startRun(command: CommandOf<'run.start'>, decision: Decision): Outcome {
-  const { caller, conversationKey, mode, headless, timeoutMs, maxRetries, sentAtMs, previewId, content } = command;
+  const { caller, conversationKey, mode, headless, timeoutMs, maxRetries, sentAtMs, content } = command;
   const reached = reach(caller, command.agentId, decision);
   if ('refused' in reached) return reached;
   const { current, person } = reached;
@@ -52,7 +52,7 @@ export function startRun(command: CommandOf<'run.start'>, decision: Decision): O
     private: true,
     addressed: true,
     content: { ...content, author: person },
-    ...{ mode, headless, timeoutMs, maxRetries, sentAtMs, previewId },
+    ...{ mode, headless, timeoutMs, maxRetries, sentAtMs },
   });
 }
 

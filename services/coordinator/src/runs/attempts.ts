@@ -1,6 +1,7 @@
 import type { AttemptEnding, CommandOf, RunRow } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
 import { beginRun, completeRun, failRun } from './lifecycle.ts';
+import { endPreview } from './previews.ts';
 import { runOfAttempt, runs } from './tables.ts';
 
 /** More than one, since a process can also be killed from outside. */
@@ -20,7 +21,9 @@ export function endAttempt(command: CommandOf<'attempt.end'>, decision: Decision
   else tryAgainOrFail(decision, run, ending);
 }
 
-function park(decision: Decision, { runId }: RunRow, spentMs: number): void {
+function park(decision: Decision, run: RunRow, spentMs: number): void {
+  const { runId } = run;
+  endPreview(decision, run);
   decision.emit({ type: 'run.parked', runId, spentMs });
   if (decision.need(runs, runId).status === 'queued') beginRun(decision, runId);
 }

@@ -4,6 +4,7 @@ import { agentOfRun, definitions, isOvertaken } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { deliverAnswer, deliverFailure, notAllowed, sayForRun } from '../notices.ts';
 import { findIdentity, idOfSender } from '../routing/tables.ts';
+import { endPreview } from './previews.ts';
 import { admissible, backlog, conversations, keyInBacklog, loadOf, runs } from './tables.ts';
 
 const MAX_ADMITTED_AT_ONCE = 250;
@@ -67,7 +68,7 @@ function admitSender(decision: Decision, run: RunRow): boolean {
 }
 
 export function completeRun(decision: Decision, run: RunRow, response: string, artifacts?: Artifact[]): void {
-  deliverAnswer(decision, run, response);
+  deliverAnswer(decision, run, response, artifacts);
   finishRun(decision, run, 'completed', { response, artifacts });
 }
 
@@ -90,6 +91,7 @@ function finishRun(
   person?: string,
 ): void {
   const [first, next] = decision.need(conversations, run.conversation).open;
+  endPreview(decision, run);
   decision.emit({ type: 'run.finished', runId: run.runId, status, person, content });
   for (const approvalId of decision.need(runs, run.runId).pendingApprovals ?? []) {
     decision.emit({ type: 'approval.ended', approvalId, status: 'withdrawn' });

@@ -18,8 +18,7 @@ import { exhaustedBudget } from './budget.ts';
 import { beginRun } from './lifecycle.ts';
 import { conversations, runs } from './tables.ts';
 
-type Stated =
-  'person' | 'sender' | 'app' | 'private' | 'to' | 'addressed' | 'headless' | 'mode' | 'parent' | 'previewId';
+type Stated = 'person' | 'sender' | 'app' | 'private' | 'to' | 'addressed' | 'headless' | 'mode' | 'parent';
 
 export interface RunRequest extends Pick<RunFacts, Stated> {
   /** With none, the run has a session of its own. */

@@ -4,6 +4,7 @@ import ms from 'ms';
 import type { Ending } from '../protocol.ts';
 import { hostCallsFor } from './host-calls.ts';
 import type { JobMaker } from './job-maker.ts';
+import { LivePreview } from './live-preview.ts';
 import type { RunnerOptions } from './options.ts';
 import { persist } from './persist.ts';
 import { Redactor } from './redactor.ts';
@@ -21,6 +22,8 @@ export interface Workshop {
 /** One attempt, from its offer until its ending is stored. */
 export class Attempt {
   readonly done: Promise<void>;
+  /** From when the agent starts. */
+  live: LivePreview | undefined;
   readonly #redactor = new Redactor();
   /** Made on demand, since most attempts never wait on their host. */
   #aborter: AbortController | undefined;
@@ -36,6 +39,7 @@ export class Attempt {
       this.#interrupt = (how) => {
         if (!this.#ended) this.#abortJob?.();
         this.#ended = true;
+        this.live?.close();
         this.#aborter?.abort();
         resolve(how);
       };
@@ -74,7 +78,9 @@ export class Attempt {
     };
     this.#timer = setTimeout(timeOut, run.timeoutMs - (run.spentMs ?? 0));
 
-    const calls = hostCallsFor(options, watcher, { run, redactor: this.#redactor, signal: () => this.#signal() });
+    this.live = new LivePreview(options.log, run, this.#redactor);
+    const caller = { run, redactor: this.#redactor, live: this.live, signal: () => this.#signal() };
+    const calls = hostCallsFor(options, watcher, caller);
     const worker = run.suspect ? pool.forSuspect() : pool.main();
     this.#abortJob = worker.run(job, calls, (ending) => {
       this.#abortJob = undefined;

@@ -6,7 +6,7 @@ import {
   isFinished,
   MAX_FILE_BYTES,
   type RunRow,
-  runnerSubjects,
+  type StepVerdict,
   urlOfArtifact,
 } from '@onedoor/contracts';
 import { type Database, findRow, findSettledRun } from '@onedoor/db';
@@ -15,6 +15,7 @@ import { sql } from 'kysely';
 import mime from 'mime';
 import type { HostCalls } from '../protocol.ts';
 import { deskReport } from './desk-reports.ts';
+import type { LivePreview } from './live-preview.ts';
 import { findNotes } from './notes.ts';
 import type { RunnerOptions } from './options.ts';
 import { persist } from './persist.ts';
@@ -25,13 +26,14 @@ const ENDING_WAIT_MS = 5000;
 export interface Caller {
   run: RunRow;
   redactor: Redactor;
+  live: LivePreview;
   signal(): AbortSignal;
 }
 
 export function hostCallsFor(
   options: RunnerOptions,
   watcher: RowWatcher,
-  { run, redactor, signal }: Caller,
+  { run, redactor, live, signal }: Caller,
 ): HostCalls {
   const { log, db } = options;
   const attempt = { runId: run.runId, attempt: run.attempt };
@@ -48,8 +50,13 @@ export function hostCallsFor(
   };
 
   return {
-    beginStep: (request) => submit({ ...request, type: 'step.begin', ...attempt }),
+    async beginStep(request) {
+      const verdict = await submit<StepVerdict>({ ...request, type: 'step.begin', ...attempt });
+      if (request.kind === 'tool' && verdict.verdict === 'go') live.beginTool(request.stepId, request.name);
+      return verdict;
+    },
     async finishStep(result) {
+      live.endTool(result.stepId, result.failed);
       await report({ ...result, type: 'step.finish', ...attempt });
       const recorded = redactor.clean(result.output);
       return recorded === result.output ? undefined : recorded;
@@ -61,9 +68,7 @@ export function hostCallsFor(
     deskReport: (topic) => deskReport(db, run, topic),
     findNotes: (query) => patiently(() => findNotes(db, run, query)),
 
-    async preview(piece) {
-      if (run.previewId) log.nats.publish(runnerSubjects.preview(run.previewId), JSON.stringify(redactor.clean(piece)));
-    },
+    preview: async ({ text, afresh }) => live.write(text, afresh),
 
     async secret(name) {
       const value = /^[\w-]+$/.test(name) ? await patiently(() => log.secrets.get(run.runsAs, name)) : undefined;

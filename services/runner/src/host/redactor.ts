@@ -34,6 +34,26 @@ export class Redactor {
     });
     return found ? cleaned : value;
   }
+
+  /** For text that is still being written: an end that could grow into a credential is withheld until it cannot. */
+  cleanUnfinished(text: string): { clean: string; withheld: string } {
+    const credentials = [...this.#credentials];
+    let cut = text.length;
+    // Moving the cut back to the start of one credential can put it inside another.
+    for (let before = -1; cut !== before; ) {
+      before = cut;
+      for (const credential of credentials) cut = startAcross(credential, text, cut);
+    }
+    return { clean: without(this.#credentials, text.slice(0, cut)), withheld: text.slice(cut) };
+  }
+}
+
+/** Where a copy of the credential starts that spans `cut`, or may come to. Otherwise `cut`. */
+function startAcross(credential: string, text: string, cut: number): number {
+  for (let start = Math.max(0, cut - credential.length + 1); start < cut; start++) {
+    if (credential.startsWith(text.slice(start, start + credential.length))) return start;
+  }
+  return cut;
 }
 
 /** Passes on what agents' code prints. */

@@ -40,6 +40,7 @@ export function startRunner(given: RunnerOptions): Runner {
     watcher: new RowWatcher(log),
   };
   const attempts = new Map<string, Attempt>();
+  const latestOfRun = new Map<string, Attempt>();
   const identify = identifier(options.platforms);
   let capacity = CAPACITY;
   let latestTerm = 0;
@@ -51,14 +52,21 @@ export function startRunner(given: RunnerOptions): Runner {
     for (const offer of offers) {
       const id = idOfAttempt(offer.run);
       const attempt = new Attempt(workshop, offer);
+      const { runId } = offer.run;
       attempts.set(id, attempt);
-      void attempt.done.then(() => attempts.delete(id));
+      latestOfRun.set(runId, attempt);
+      void attempt.done.then(() => {
+        attempts.delete(id);
+        if (latestOfRun.get(runId) === attempt) latestOfRun.delete(runId);
+      });
     }
   }
 
   function beat(): void {
     const heartbeat: Heartbeat = { runnerId, capacity, attempts: [...attempts.keys()] };
     if (log.isConnected()) log.nats.publish(runnerSubjects.heartbeats, JSON.stringify(heartbeat));
+    const nowMs = Date.now();
+    for (const { live } of attempts.values()) live?.tick(nowMs);
   }
 
   const complain = (error: unknown): void => logger.warn(`Could not follow an order: ${messageOf(error)}`);
@@ -69,6 +77,9 @@ export function startRunner(given: RunnerOptions): Runner {
         .catch(complain),
   });
   const rollCall = log.nats.subscribe(runnerSubjects.rollCall, { callback: beat });
+  const latecomers = log.nats.subscribe(runnerSubjects.repeatPreview, {
+    callback: (_error, message) => latestOfRun.get(message.string())?.live?.repeat(),
+  });
   const questions = log.nats.subscribe(runnerSubjects.identify, {
     queue: 'runners',
     callback: (_error, message) =>
@@ -97,7 +108,7 @@ export function startRunner(given: RunnerOptions): Runner {
       capacity = 0;
       beat();
       await allDone(DRAIN_TIMEOUT_MS);
-      for (const subscription of [orders, rollCall, questions]) subscription.unsubscribe();
+      for (const subscription of [orders, rollCall, latecomers, questions]) subscription.unsubscribe();
       for (const attempt of attempts.values()) attempt.giveBack();
       await workshop.pool.close();
       await allDone(GIVE_BACK_TIMEOUT_MS);

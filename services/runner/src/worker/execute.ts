@@ -39,7 +39,7 @@ export async function execute(job: Job, host: HostCalls, aborter: AbortControlle
 }
 
 async function answer(job: Job, host: HostCalls, steps: Steps, aborter: AbortController): Promise<string> {
-  const { runId, sessionId, headless, mode, previewId } = job.run;
+  const { runId, sessionId, headless, mode } = job.run;
   const context: RunContext = {
     runId,
     sessionId,
@@ -59,10 +59,11 @@ async function answer(job: Job, host: HostCalls, steps: Steps, aborter: AbortCon
     plan,
     stepId: (name) => (planning ? `planning/${name}` : name),
     openPreview() {
-      let offset = 0;
+      let afresh = true;
       return (text) => {
-        if (previewId && text) host.preview({ offset, text }).catch(() => {});
-        offset += text.length;
+        if (text === '') return;
+        host.preview({ text, afresh }).catch(() => {});
+        afresh = false;
       };
     },
   });

@@ -1,11 +1,20 @@
 import { chatMethods } from './chat.ts';
 import { conversationMethods } from './conversations.ts';
+import { editingMethods } from './editing.ts';
 import { fileMethods } from './files.ts';
 import { historyMethods } from './history.ts';
 import type { Method } from './method.ts';
 import { provisioningMethods } from './provisioning.ts';
 import { userMethods } from './users.ts';
 
-const families = [chatMethods, conversationMethods, fileMethods, historyMethods, provisioningMethods, userMethods];
+const families = [
+  chatMethods,
+  conversationMethods,
+  editingMethods,
+  fileMethods,
+  historyMethods,
+  provisioningMethods,
+  userMethods,
+];
 
 export const METHODS: ReadonlyMap<string, Method> = new Map(families.flatMap((family) => Object.entries(family)));

@@ -1,0 +1,31 @@
+import type { Message } from '../message.ts';
+import { messageOnWire } from '../wire-shapes.ts';
+import type { Workspace } from '../workspace.ts';
+import { visibleChannel } from './channel-access.ts';
+import { type Args, type Methods, Refusal, tier } from './method.ts';
+import { readContent, readMetadata } from './post-content.ts';
+
+const MAX_EDITED_TEXT_LENGTH = 4000;
+
+export const editingMethods: Methods = {
+  'chat.update': {
+    scope: 'chat:write',
+    acceptsJson: true,
+    limits: tier(3),
+    run(args, { workspace }) {
+      const message = ownMessage(workspace, args, 'cant_update_message');
+      if ((args.text?.length ?? 0) > MAX_EDITED_TEXT_LENGTH) throw new Refusal('msg_too_long');
+      const metadata = args.metadata ? readMetadata(args.metadata, workspace.switches) : message.metadata;
+      Object.assign(message, { blocks: undefined }, readContent(args, workspace.switches), { metadata });
+      const channel = visibleChannel(workspace, args.channel);
+      return { channel: channel.id, ts: message.ts, message: messageOnWire(workspace, channel, message, true) };
+    },
+  },
+};
+
+export function ownMessage(workspace: Workspace, args: Args, notOurs: string): Message {
+  const message = visibleChannel(workspace, args.channel).messages.get(args.ts ?? '');
+  if (!message) throw new Refusal('message_not_found');
+  if (message.bot_id !== workspace.identity.botId) throw new Refusal(notOurs);
+  return message;
+}
