@@ -118,6 +118,14 @@ test('a repeat is decided from state, long after its command was trimmed, and an
   expect(await commits()).toHaveLength(before + 1);
 });
 
+test("a command that was never decided is carried out when it comes again, within the server's duplicate window", async () => {
+  const { log, start, count } = await setUp();
+  await log.commands.store('outbox', { key: 'again', body: { name: 'a' } });
+  await log.manager.streams.purge('COMMANDS');
+  start();
+  expect(await count('a', { key: 'again' })).toEqual({ result: { count: 1 } });
+});
+
 test('the fence holds with no lease: two writers that both think they lead count each command once', async () => {
   const { start, count, newDatabase, commits } = await setUp();
   start();

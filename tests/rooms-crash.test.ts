@@ -15,7 +15,7 @@ test(`1,000 agents born at once get one room each, while provisioners are killed
   const random = seededRandom(SEED * 7919);
   const onedoor = await startOnedoor({
     start: false,
-    slack: { rateLimits: true, speed: 300, echoes: false },
+    slack: { rateLimits: true, speed: 100, echoes: false },
     config: { types: { shop: { module: './echo.mjs', channel: { name: 'shop-{{ name }}' } } } },
   });
   const { slack } = onedoor;
