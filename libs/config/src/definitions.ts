@@ -25,6 +25,8 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
     limits: { ...DEFAULT_LIMITS, ...sharedLimits, ...behaviour.limits },
     approvals: mapValues(behaviour.approvals ?? {}, ({ expires, ...rule }) => ({ ...rule, expiresMs: expires })),
     delegates: behaviour.delegates ?? [],
+    listen: behaviour.listen,
+    reads: behaviour.reads,
   });
 
   const define = (behaviour: Behaviour, access: Definition['access']): Definition => {
@@ -49,8 +51,15 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
       }));
   const ids = Object.keys(agents);
   const defaultAgent = ids.length === 1 ? ids[0] : ids.find((id) => file.agents[id]?.default);
+  const listeners = [...new Set([defaultAgent ?? [], ids].flat())].filter((id) => file.agents[id]?.listen?.length);
   return {
-    settings: { admins: file.admins, runsPerPersonPerMinute, defaultAgent, platforms: file.slack ? ['slack'] : [] },
+    settings: {
+      admins: file.admins,
+      runsPerPersonPerMinute,
+      defaultAgent,
+      listeners,
+      platforms: file.slack ? ['slack'] : [],
+    },
     agents,
     types: mapValues(file.types, (type) => define(type, [])),
   };
@@ -82,6 +91,12 @@ export function crossProblems(file: ConfigFile): Problem[] {
       problems.push({
         path: [...path, 'channel', 'room'],
         message: 'can belong to one agent only. Use "onedoor rooms bind" for an agent of this type',
+      });
+    }
+    if (path[0] === 'types' && behaviour.listen) {
+      problems.push({
+        path: [...path, 'listen'],
+        message: 'would make every agent of the type answer. Move it to an agent',
       });
     }
     const limited = (behaviour.limits?.costPerDay ?? file.limits.costPerDay) !== undefined;

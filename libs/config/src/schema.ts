@@ -1,5 +1,6 @@
 import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, messageOf, RemoteSettings } from '@onedoor/contracts';
 import { z } from 'zod';
+import { listeningShape } from './listening.ts';
 import { renderRoomName } from './room-name.ts';
 import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
 
@@ -99,6 +100,7 @@ const Desk = z.strictObject({
 });
 
 const Behaviour = z.strictObject({
+  ...listeningShape,
   ...driverShape,
   channel: Channel.prefault({}),
   desk: Desk.optional(),
@@ -125,7 +127,7 @@ function checkBehaviour(behaviour: Behaviour, context: z.RefinementCtx): void {
   if (behaviour.desk && !(behaviour.desk.model ?? behaviour.model)) {
     context.addIssue({ code: 'custom', path: ['desk'], message: 'needs a model, since the agent has none to lend it' });
   }
-  for (const key of ['tools', 'mcp', 'skills', 'delegates'] as const) {
+  for (const key of ['tools', 'mcp', 'skills', 'delegates', 'reads'] as const) {
     if (behaviour[key] && !behaviour.model)
       context.addIssue({ code: 'custom', path: [key], message: 'works only with a model. Remove it, or add one' });
   }

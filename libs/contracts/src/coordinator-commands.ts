@@ -1,20 +1,8 @@
 import { z } from 'zod';
+import { CHAT_COMMANDS } from './chat.ts';
 import { Definitions } from './definition.ts';
 import { MAX_RETRIES, MAX_TIMEOUT_MS } from './limits.ts';
-import { Artifact, Caller, Count, Email, Handle, Id, Mode, Place, Said, TimeMs, Usage } from './values.ts';
-
-export const ChatMessage = z.object({
-  place: Place,
-  messageId: Id,
-  sentAtMs: TimeMs,
-  /** The platform's id for the person. */
-  sender: Id,
-  outsider: z.boolean(),
-  direct: z.boolean(),
-  addressee: z.enum(['us', 'someone-else', 'unstated']),
-  content: Said,
-});
-export type ChatMessage = z.infer<typeof ChatMessage>;
+import { Artifact, Caller, Count, Email, Handle, Id, Mode, Said, TimeMs, Usage } from './values.ts';
 
 export const StepKind = z.enum(['model', 'tool', 'step', 'question', 'plan']);
 export type StepKind = z.infer<typeof StepKind>;
@@ -64,7 +52,7 @@ const command = <const Type extends string, Shape extends z.ZodRawShape>(type: T
   z.object({ type: z.literal(type), ...shape });
 
 export const CoordinatorCommand = z.discriminatedUnion('type', [
-  command('message.receive', ChatMessage.shape),
+  ...CHAT_COMMANDS,
   command('input.ignore', { reason: z.string().max(200) }),
   command('run.start', {
     caller: Caller,

@@ -36,6 +36,8 @@ export interface RunRow extends RunFacts {
   previewId?: string;
   children?: string[];
   asked?: Said;
+  /** What was said in its thread before the agent was brought in. */
+  earlier?: string;
   response?: string;
   error?: string;
   artifacts?: Artifact[];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MessageFilter } from './message-filter.ts';
 import { Count, Email, Handle, Id } from './values.ts';
 
 const Strings = z.record(z.string(), z.string());
@@ -90,6 +91,9 @@ const Conduct = z.object({
   limits: AgentLimits,
   approvals: z.record(z.string(), ApprovalRule),
   delegates: z.array(Handle),
+  listen: z.array(MessageFilter).optional(),
+  /** Rooms that it may read, besides those that it listens to. */
+  reads: z.array(Id).optional(),
 });
 
 /**
@@ -103,6 +107,8 @@ export const Settings = z.object({
   admins: z.array(Email),
   runsPerPersonPerMinute: Count,
   defaultAgent: Handle.optional(),
+  /** The agents that listen to some room, so that routing need not read them all. */
+  listeners: z.array(Handle).optional(),
   /** Those that the config connects. */
   platforms: z.array(Id),
 });
@@ -115,6 +121,10 @@ export const Definitions = z.object({
   types: z.record(Handle, Definition),
 });
 export type Definitions = z.infer<typeof Definitions>;
+
+export function roomsOfAgent({ listen = [], reads = [] }: Definition): string[] {
+  return [...new Set([...listen.flatMap(({ room }) => room ?? []), ...reads])];
+}
 
 export function ruleFor(definition: Pick<Definition, 'approvals'>, tool: string): ApprovalRule | undefined {
   return Object.hasOwn(definition.approvals, tool) ? definition.approvals[tool] : undefined;

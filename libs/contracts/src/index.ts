@@ -1,5 +1,6 @@
 export * from './api-key.ts';
 export * from './artifact-link.ts';
+export * from './chat.ts';
 export * from './command.ts';
 export * from './coordinator-commands.ts';
 export * from './coordinator-events.ts';
@@ -10,6 +11,7 @@ export * from './errors.ts';
 export * from './event.ts';
 export * from './health.ts';
 export * from './limits.ts';
+export * from './message-filter.ts';
 export * from './outbox-contract.ts';
 export * from './platform.ts';
 export * from './previews.ts';

@@ -1,3 +1,4 @@
+import type { MessageQuery, Reading } from './chat.ts';
 import type { Rooms } from './rooms.ts';
 import type { Author, Destination, PlatformFile } from './values.ts';
 
@@ -47,6 +48,8 @@ export interface Platform {
   person(id: string): Promise<Person | undefined>;
   roomName(id: string): Promise<string | undefined>;
   download(file: PlatformFile): Promise<Uint8Array>;
+  /** Absent where an app may not read what was said. Throws, with the fix, when it cannot. */
+  read?(query: MessageQuery, signal: AbortSignal): Promise<Reading>;
   rooms: Rooms;
 }
 

@@ -55,6 +55,8 @@ export const Said = z.object({
   author: z.string().optional(),
   /** `@ID` and `#ID` tokens in the text that a runner turns into names. */
   references: z.array(Id).optional(),
+  /** It brings the agent into a thread that had begun, so a runner fetches what was said before. */
+  joinsLate: z.boolean().optional(),
   files: z
     .array(z.union([StoredFile, PlatformFile]))
     .max(MAX_FILES_PER_RUN)

@@ -36,6 +36,8 @@ const STATEMENTS: Record<string, string> = {
     people: {},
     rates: {},
     threads: {},
+    chains: {},
+    held: { indexes: [OPEN] },
     routes: {},
     conversations: {},
     summaries: {},

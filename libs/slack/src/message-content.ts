@@ -1,46 +1,61 @@
 import { MAX_FILES_PER_RUN, type PlatformFile, type Said } from '@onedoor/contracts';
 import { z } from 'zod';
 import { readMrkdwn } from './mrkdwn.ts';
+import { quoted, readBlocks } from './rich-text.ts';
 
-// What Slack adds around a message's text is read leniently: an odd attachment must not cost the message.
-const lenientList = <Item extends z.ZodType>(item: Item) => z.array(item).optional().catch(undefined);
+// What Slack adds around a message's text is read leniently: an odd attachment must not cost the message, or the others.
+const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const lenientList = <Item extends z.ZodType>(item: Item) =>
+  lenient(z.array(lenient(item)).transform((items) => items.filter((one) => one !== undefined)));
+const Words = lenient(z.string());
 
 const File = z.object({
   id: z.string().min(1).max(100),
-  name: z.string().nullish(),
-  mimetype: z.string().nullish(),
-  url_private: z.string().optional(),
-  url_private_download: z.string().optional(),
+  name: Words,
+  mimetype: Words,
+  url_private: Words,
+  url_private_download: Words,
 });
 
-const Block = z.object({ type: z.string(), rows: z.array(z.array(z.unknown())).optional() });
+const Blocks = lenientList(z.looseObject({ type: z.string() }));
 
 const Attachment = z.object({
-  is_share: z.boolean().optional(),
-  author_name: z.string().optional(),
-  text: z.string().optional(),
+  is_share: lenient(z.boolean()),
+  is_msg_unfurl: lenient(z.boolean()),
+  from_url: Words,
+  author_name: Words,
+  pretext: Words,
+  title: Words,
+  text: Words,
+  fallback: Words,
+  fields: lenientList(z.object({ title: Words, value: z.coerce.string() })),
   files: lenientList(File),
-  blocks: lenientList(Block),
+  blocks: Blocks,
+  message_blocks: lenientList(z.object({ message: z.object({ blocks: Blocks }) })),
 });
 
 export const MessageBody = z.object({
   text: z.string().default(''),
+  blocks: Blocks,
   files: lenientList(File),
   attachments: lenientList(Attachment),
+  username: Words,
+  bot_profile: lenient(z.object({ name: Words })),
 });
 export type MessageBody = z.infer<typeof MessageBody>;
 
-/** A message as a person reads it. Forwarded messages and pasted tables are not in Slack's `text`. */
-export function readMessage({ text, files = [], attachments = [] }: MessageBody): Said {
+/** A message as a person reads it. Forwards, pasted tables and most of an app's alert are not in Slack's `text`. */
+export function readMessage({ text, blocks = [], files = [], attachments = [] }: MessageBody): Said {
   const references = new Set<string>();
-  const pieces = [readMrkdwn(text, references).text.trim()];
-  for (const attachment of attachments) {
-    if (attachment.is_share && attachment.text) {
-      const quoted = readMrkdwn(attachment.text, references).text.replace(/^/gm, '> ');
-      pieces.push(`Forwarded${attachment.author_name ? ` from ${attachment.author_name}` : ''}:\n${quoted}`);
-    }
-    for (const { type, rows } of attachment.blocks ?? []) if (type === 'table' && rows) pieces.push(tableOf(rows));
-  }
+  const written = readMrkdwn(text, references).text.trim();
+  // Rich text repeats `text`, which is the copy that the mention of the bot was taken from.
+  const shown = readBlocks(
+    blocks.filter(({ type }) => type !== 'rich_text'),
+    references,
+  );
+  const pieces = [shown.includes(written) ? '' : written, shown];
+  for (const attachment of attachments) pieces.push(readAttachment(attachment, references));
+
   const all = [...files, ...attachments.flatMap((attachment) => attachment.files ?? [])];
   if (all.length > MAX_FILES_PER_RUN)
     pieces.push(`(Only the first ${MAX_FILES_PER_RUN} of ${all.length} files were read.)`);
@@ -51,21 +66,31 @@ export function readMessage({ text, files = [], attachments = [] }: MessageBody)
   };
 }
 
+/** An app may send rich text and no `text` at all. */
+export function readBotMessage(message: MessageBody): Said {
+  return readMessage(message.text ? message : { ...message, blocks: [{ type: 'section', fields: message.blocks }] });
+}
+
+export function namesOfBot({ username, bot_profile: profile }: MessageBody): string[] {
+  return [username, profile?.name].flatMap((name) => (name ? name.slice(0, 100) : []));
+}
+
+function readAttachment(attachment: z.infer<typeof Attachment>, references: Set<string>): string {
+  const { author_name: author, pretext, title, text, fallback, fields = [], blocks } = attachment;
+  const read = (markup = ''): string => readMrkdwn(markup, references).text;
+  const lines = (...pieces: string[]): string => pieces.filter(Boolean).join('\n');
+  if (attachment.is_share || attachment.is_msg_unfurl) {
+    const original = attachment.message_blocks?.flatMap(({ message }) => message.blocks ?? []);
+    const said = lines(readBlocks(original, references) || read(text), readBlocks(blocks, references));
+    return `Forwarded${author ? ` from ${author}` : ''}:${said && `\n${quoted(said)}`}`;
+  }
+  // A link's preview is not something that the sender said.
+  if (attachment.from_url) return '';
+  const details = fields.map((field) => read(field.title ? `${field.title}: ${field.value}` : field.value));
+  return lines(read(pretext), read(title), read(text), ...details, readBlocks(blocks, references)) || read(fallback);
+}
+
 function fileOf(file: z.infer<typeof File>): PlatformFile {
   const mediaType = file.mimetype || 'application/octet-stream';
   return { id: file.id, name: file.name || file.id, mediaType, url: file.url_private_download ?? file.url_private };
-}
-
-function tableOf(rows: unknown[][]): string {
-  const cellOf = (cell: unknown): string => textOf(cell).replaceAll('|', '\\|').replaceAll('\n', ' ');
-  const lines = rows.map((row) => `| ${row.map(cellOf).join(' | ')} |`);
-  lines.splice(1, 0, `|${' --- |'.repeat(rows[0]?.length ?? 0)}`);
-  return lines.join('\n');
-}
-
-function textOf(node: unknown): string {
-  if (typeof node !== 'object' || node === null) return '';
-  const { elements, text, value, url, name, user_id: userId } = node as Record<string, unknown>;
-  if (Array.isArray(elements)) return elements.map(textOf).join('');
-  return String(text ?? value ?? url ?? (userId ? `@${userId}` : name ? `:${name}:` : ''));
 }

@@ -4,6 +4,7 @@ import { createClient, type SlackSettings } from './client.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
 import { findPost, replacePost, sendPost } from './posting.ts';
+import { createReader } from './reading.ts';
 import { createRooms } from './rooms.ts';
 
 /** A turn waits for these, and can do without them. */
@@ -21,6 +22,7 @@ export function createSlackPlatform(settings: SlackSettings): Platform {
     find: (post, sinceMs) => findPost(client, async () => (await whoWeAre()).bot_id, post, sinceMs),
     replace: (post, messageId) => replacePost(client, post, messageId),
     rooms: createRooms(client, async () => (await whoWeAre()).user_id),
+    read: createReader(client),
     download: (file) => downloadFile(client, settings, file),
     async person(id) {
       const user = (await lookups.users.info({ user: id }).catch(unlessNotThere))?.user;

@@ -1,7 +1,8 @@
 import type { ChatMessage, Command, CoordinatorCommand, ProvisionerCommand } from '@onedoor/contracts';
 import { z } from 'zod';
+import { bodyOfStop } from './controls.ts';
 import { SLACK, SlackId, Timestamp } from './ids.ts';
-import { MessageBody, readMessage } from './message-content.ts';
+import { MessageBody, namesOfBot, readBotMessage, readMessage } from './message-content.ts';
 import { mentionedUsers, withoutMention } from './mrkdwn.ts';
 import { observationOf } from './room-events.ts';
 
@@ -10,6 +11,7 @@ const SYSTEM_USERS = new Set(['USLACKBOT', 'USLACK']);
 
 const Envelope = z.object({
   event_id: SlackId.optional(),
+  api_app_id: z.string().optional(),
   is_ext_shared_channel: z.boolean().optional(),
   authorizations: z
     .array(
@@ -32,17 +34,16 @@ const Message = MessageBody.extend({
   ts: Timestamp,
   thread_ts: Timestamp.optional(),
   user: SlackId.optional(),
-  bot_id: z.string().nullish(),
+  bot_id: SlackId.nullish(),
+  app_id: z.string().nullish(),
   team: z.string().optional(),
   user_team: z.string().optional(),
 });
 type Message = z.infer<typeof Message>;
 
-/** `answer` is shown at once to whoever ran a slash command. */
-export type Translation = { answer?: object } & (
+export type Translation =
   | { to: 'coordinator'; command: Command<CoordinatorCommand> }
-  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> }
-);
+  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
 
 export function ignored(key: string | undefined, reason: string): Translation {
   return { to: 'coordinator', command: { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } } };
@@ -54,6 +55,9 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   if (!envelope) return ignored(undefined, 'It is not a Slack event.');
   const { event, authorizations } = envelope;
   const eventKey = envelope.event_id && `${SLACK}:event:${envelope.event_id}`;
+  const workspace = SlackId.safeParse(authorizations?.[0]?.team_id).data;
+  const stop = event.type === 'agent_session_stopped' && bodyOfStop(event, workspace, !!envelope.is_ext_shared_channel);
+  if (stop) return { to: 'coordinator', command: { key: eventKey, body: stop } };
   if (event.type !== 'message' && event.type !== 'app_mention') {
     const body = observationOf(event, authorizations?.[0]?.user_id ?? undefined, nowMs);
     return body
@@ -68,15 +72,18 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
 
   // A mention comes as two events with different ids, so the key is the message's own.
   const key = `${SLACK}:${message.channel}:${message.ts}`;
-  if (message.bot_id || !message.user || event.subtype === 'bot_message') return ignored(key, "It is a bot's post.");
-  if (SYSTEM_USERS.has(message.user)) return ignored(key, "It is from Slack's own system user.");
+  const sender = message.bot_id ?? message.user;
+  // Under an agent's name our own post has no user, so only the app's id gives it away.
+  if (!sender || (message.bot_id && message.app_id && message.app_id === envelope.api_app_id))
+    return ignored(key, "It is a bot's post.");
+  if (SYSTEM_USERS.has(sender)) return ignored(key, "It is from Slack's own system user.");
   const [installation] = authorizations ?? [];
   if (installation?.is_enterprise_install) return ignored(key, 'Organisation-wide installs are not supported yet.');
 
   const mentioned = mentionedUsers(message.text);
   const stated = installation?.is_bot === false ? undefined : installation?.user_id;
   const botUserId = stated ?? (event.type === 'app_mention' ? mentioned[0] : undefined);
-  if (message.user === botUserId) return ignored(key, "It is a bot's post.");
+  if (botUserId && message.user === botUserId) return ignored(key, "It is a bot's post.");
   if (!botUserId && mentioned.length > 0 && !isDirect(message)) {
     // Leaves the message's key free for the app_mention copy, if there is one.
     return ignored(eventKey, 'It mentions someone, and the event does not say who the bot is.');
@@ -87,17 +94,18 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   const chatMessage: ChatMessage = {
     place: {
       platform: SLACK,
-      workspace: SlackId.safeParse(installation?.team_id).data,
+      workspace,
       room: message.channel,
       thread: message.thread_ts === message.ts ? undefined : message.thread_ts,
     },
     messageId: message.ts,
     sentAtMs: Math.floor(Number(message.ts) * 1000),
-    sender: message.user,
+    sender,
+    bot: message.bot_id ? { names: namesOfBot(message) } : undefined,
     outsider: isOutsider(message, envelope),
     direct: isDirect(message),
     addressee: called ? 'us' : /^\s*<[@!](?!date)/.test(text) ? 'someone-else' : 'unstated',
-    content: readMessage({ ...message, text }),
+    content: (message.bot_id ? readBotMessage : readMessage)({ ...message, text }),
   };
   return { to: 'coordinator', command: { key, body: { type: 'message.receive', ...chatMessage } } };
 }

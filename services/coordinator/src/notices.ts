@@ -8,8 +8,12 @@ import {
   PERSON_ROOM_PREFIX,
   type RunRow,
 } from '@onedoor/contracts';
-import { type CurrentAgent, findAgent } from './agents/tables.ts';
+import { type CurrentAgent, findAgent, settingsOf } from './agents/tables.ts';
 import type { Decision } from './decision.ts';
+import { idOfSender, keyOfThread, threads } from './routing/tables.ts';
+
+/** Characters that show as nothing or as a plain space, or that reorder what is around them. */
+const UNSEEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 
 type Extras = Pick<DeliveryRequested, 'card' | 'preview' | 'content'>;
 
@@ -45,6 +49,7 @@ export function deliverAnswer(decision: Decision, run: RunRow, response: string,
   const silent = spoken !== undefined;
   const text = spoken ?? (response.trimEnd() || (run.addressed ? 'I finished, but with an empty answer.' : ''));
   if (!to || text === '' || (silent && !previewId)) return;
+  if (!silent) enterThread(decision, run);
   const files = (silent ? undefined : artifacts)?.flatMap(({ name, url }) => {
     const digest = digestOfArtifact(runId, url);
     return digest ? [{ name, digest }] : [];
@@ -68,16 +73,59 @@ export function notAllowed({ agent, desk }: CurrentAgent): string {
   return `${agent.name} does not answer you, because you are not among the people that it is open to. Its owner can add you.`;
 }
 
-export function describeRequest({ kind, name, input, approvalId, approvers }: ApprovalRow): string {
-  if (kind === 'question') return String(input);
-  const how = `${approvers.join(' or ')} can decide: \`onedoor approvals approve ${approvalId}\`, or \`deny\`.`;
-  if (kind === 'plan') return `${input}\n\nThis plan needs approval. ${how}`;
-  // Escaped as JSON allows, so that no argument can close the fence.
-  const args = JSON.stringify(input ?? {}, null, 2).replaceAll('`', '\\u0060');
-  return `I need approval to run \`${name.replaceAll('`', "'")}\` with:\n\`\`\`json\n${args}\n\`\`\`\n${how}`;
+/** An agent that was only listening is in a thread from when it speaks there. */
+function enterThread(decision: Decision, { to, addressed, headless, agentId, person, sender }: RunRow): void {
+  if (addressed || headless || to?.thread === undefined) return;
+  const thread = keyOfThread(decision, to);
+  if (decision.get(threads, thread)) return;
+  decision.emit({
+    type: 'thread.joined',
+    thread,
+    agentId,
+    person: sender ? idOfSender(to.platform, sender.id) : person,
+  });
 }
 
-export function describeWait({ kind, approvalId }: ApprovalRow): string {
-  const what = kind === 'question' ? 'an answer to my question' : `a decision on approval \`${approvalId}\``;
-  return `I am waiting for ${what}. I will take your message after that.`;
+/** Shows a request where the run was asked for, and directly to each approver who did not ask. */
+export function postRequest(decision: Decision, run: RunRow, approval: ApprovalRow): void {
+  const { approvalId, approvers, kind } = approval;
+  const as = findAgent(decision, run.agentId);
+  const text = describeRequest(approval);
+  const extras = kind === 'question' ? undefined : { card: { approvalId } };
+  if (run.to) say(decision, run.to, text, as, run.runId, extras);
+  enterThread(decision, run);
+
+  const platform = run.to?.platform ?? settingsOf(decision)?.platforms[0];
+  if (kind !== 'tool' || !platform) return;
+  for (const approver of approvers.filter((one) => one !== run.person)) {
+    const to = { platform, workspace: run.to?.workspace, room: PERSON_ROOM_PREFIX + approver };
+    say(decision, to, `Asked by ${inCode(run.person)}. ${text}`, as, run.runId, extras);
+  }
+}
+
+/** As JSON allows, so that the approver sees every character that the tool will get. */
+function escaped(text: string): string {
+  const escapeOf = (found: string): string =>
+    found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  // No argument may close the fence either.
+  return text.replace(UNSEEN, escapeOf).replaceAll('`', escapeOf);
+}
+
+function inCode(text: string): string {
+  return `\`${escaped(text).replaceAll('\n', ' ')}\``;
+}
+
+function describeRequest({ kind, name, input, approvalId, approvers }: ApprovalRow): string {
+  if (kind === 'question') return String(input);
+  const how = `${approvers.filter((one) => one.includes('@')).join(' or ') || 'Whoever asked'} can decide, here or with \`onedoor approvals approve ${approvalId}\`.`;
+  if (kind === 'plan') return `${input}\n\nThis plan needs approval. ${how}`;
+  return `I need approval to run ${inCode(name)} with:\n\`\`\`json\n${escaped(JSON.stringify(input ?? {}, null, 2))}\n\`\`\`\n${how}`;
+}
+
+export function describeAwaited({ kind, approvalId }: ApprovalRow): string {
+  return kind === 'question' ? 'an answer to my question' : `a decision on approval \`${approvalId}\``;
+}
+
+export function describeWait(approval: ApprovalRow): string {
+  return `I am waiting for ${describeAwaited(approval)}. I will take your message after that.`;
 }

@@ -4,17 +4,22 @@ import { type Foundation, type Log, type Performer, untilDone } from '@onedoor/l
 import { sql } from 'kysely';
 import type { Sweep } from './agents/tables.ts';
 import { Dispatcher } from './dispatcher.ts';
+import { type Identification, idOfSender } from './routing/tables.ts';
 import type { EffectResult } from './runs/results.ts';
 import type { RunEffect } from './runs/tables.ts';
 
 const IDENTIFY_TIMEOUT_MS = 5000;
 const SWEEP_PAGE_RUNS = 200;
 
-export function newPerformer({ log, db }: Foundation, term: number): Performer<RunEffect | Sweep, EffectResult> {
+export function newPerformer(
+  { log, db }: Foundation,
+  term: number,
+): Performer<RunEffect | Sweep | Identification, EffectResult> {
   const dispatcher = new Dispatcher(log, term);
   return {
     start(effect, context) {
       if (effect.kind === 'sweep') return untilDone(() => findStoppedRuns(db, effect, context.position), context);
+      if (effect.kind === 'identify-held') return untilDone(() => identifyHeld(log, effect), context);
       if (effect.kind === 'identify') return untilDone(() => identify(log, effect.run), context);
       return dispatcher.add({ run: effect.run, position: context.position }, context.resumed);
     },
@@ -23,13 +28,25 @@ export function newPerformer({ log, db }: Foundation, term: number): Performer<R
   };
 }
 
-/** Runners hold the platforms' tokens, so one of them asks. */
 async function identify(log: Log, { runId, to, sender }: RunRow): Promise<EffectResult> {
-  const question: IdentityQuestion = { platform: to?.platform ?? '', workspace: to?.workspace, id: sender?.id ?? '' };
+  const question = { platform: to?.platform ?? '', workspace: to?.workspace, id: sender?.id ?? '' };
+  return { kind: 'identity', runId, answer: await askWho(log, question) };
+}
+
+async function identifyHeld(log: Log, { question }: Identification): Promise<EffectResult> {
+  return {
+    kind: 'held-identity',
+    person: idOfSender(question.platform, question.id),
+    answer: await askWho(log, question),
+  };
+}
+
+/** Runners hold the platforms' tokens, so one of them asks. */
+async function askWho(log: Log, question: IdentityQuestion): Promise<IdentityAnswer> {
   const reply = await log.nats.request(runnerSubjects.identify, JSON.stringify(question), {
     timeout: IDENTIFY_TIMEOUT_MS,
   });
-  return { kind: 'identity', runId, answer: reply.json<IdentityAnswer>() };
+  return reply.json<IdentityAnswer>();
 }
 
 async function findStoppedRuns(

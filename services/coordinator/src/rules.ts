@@ -13,10 +13,11 @@ import { putAgent, requestRoom, retireAgent, switchAgent, switchFromDesk } from 
 import { agents, apiKeys, definitions, settings, types } from './agents/tables.ts';
 import type { Decision } from './decision.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
+import { chatHandlers } from './routing/commands.ts';
 import { routingEvolvers } from './routing/evolve.ts';
 import { FOLLOWED_ROOM_EVENTS, followRooms } from './routing/follow-rooms.ts';
-import { ignore, receiveMessage } from './routing/receive-message.ts';
-import { people, rates, routes, threads } from './routing/tables.ts';
+import { ignore } from './routing/receive-message.ts';
+import { chains, held, people, rates, routes, threads } from './routing/tables.ts';
 import { cancelRunById, resetSessionByKey, startRun } from './runs/api-commands.ts';
 import { endAttempt } from './runs/attempts.ts';
 import { delegate } from './runs/delegate.ts';
@@ -32,7 +33,7 @@ import { beginStep, finishStep } from './steps/steps.ts';
 import { approvals, steps } from './steps/tables.ts';
 
 const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefined> = {
-  'message.receive': receiveMessage,
+  ...chatHandlers,
   'input.ignore': ({ reason }, decision) => ignore(reason, decision),
   'run.start': startRun,
   'run.cancel': cancelRunById,
@@ -79,7 +80,7 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   name: 'coordinator',
   tables: [
     ...[settings, definitions, types, agents, apiKeys],
-    ...[routes, threads, people, rates],
+    ...[routes, threads, chains, people, held, rates],
     ...[runs, conversations, summaries, loads, backlog],
     ...[steps, approvals, notes],
   ],

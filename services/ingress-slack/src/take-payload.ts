@@ -1,6 +1,9 @@
-import { messageOf } from '@onedoor/contracts';
+import { type CoordinatorCommand, messageOf } from '@onedoor/contracts';
 import type { Door, Log } from '@onedoor/log';
-import { translatePayload } from '@onedoor/slack';
+import { escapeText, translatePayload } from '@onedoor/slack';
+
+/** Slack gives a slash command 3 s in all. */
+const ANSWER_WAIT_MS = 2000;
 
 export interface Intake {
   log: Log;
@@ -15,10 +18,22 @@ export async function takePayload({ log, door }: Intake, payload: unknown): Prom
   const closed = door.closedBecause();
   if (closed) return { fault: `Cannot store the event: ${closed}.` };
   try {
-    const { to, command, answer } = translatePayload(payload, Date.now());
+    const { to, command } = translatePayload(payload, Date.now());
     await log.commands.store(to, command);
-    return { answer };
+    const { key, body } = command;
+    return key && body.type === 'chat.enquire' ? { answer: await answerOf(log, { key, body }) } : {};
   } catch (error) {
     return { fault: messageOf(error) };
   }
+}
+
+/** It goes back with the acknowledgement, since a slash command can come from a room that the bot is not in. */
+async function answerOf(log: Log, command: { key: string; body: CoordinatorCommand }): Promise<object> {
+  const text = await log.commands
+    .submit<{ text: string }>('coordinator', command, AbortSignal.timeout(ANSWER_WAIT_MS))
+    .then(
+      (outcome) => ('result' in outcome ? outcome.result.text : outcome.message),
+      () => 'Onedoor is storing messages, but not answering them just now. It will catch up.',
+    );
+  return { response_type: 'ephemeral', text: escapeText(text) };
 }

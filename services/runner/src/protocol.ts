@@ -45,6 +45,8 @@ export interface Job {
   sender: RunContext['sender'];
   /** With its variables filled in. */
   definition: Pick<Definition, 'driver' | 'approvals' | 'delegates'>;
+  /** Those that it may read. */
+  rooms: string[];
   text: string;
   attachments: Attachment[];
   /** For a model: the turns after its summary. */
@@ -64,6 +66,12 @@ export interface NoteQuery {
   name?: string;
   words?: string;
   limit: number;
+}
+
+export interface RoomQuery {
+  room: string;
+  hours: number;
+  thread?: string;
 }
 
 export type DeskTopic = 'health' | 'runs' | 'failures' | 'usage';
@@ -92,6 +100,7 @@ export interface HostCalls {
   delegate(task: { stepId: string; agentId: string; task: string }): Promise<string>;
   /** After an abort: whether the run is over, rather than moving on to another attempt. */
   hasEnded(): Promise<boolean>;
+  readRoom(query: RoomQuery): Promise<string>;
   systemState(): Promise<SystemState>;
   deskReport(topic: DeskTopic): Promise<unknown>;
   switchAgent(enabled: boolean): Promise<void>;

@@ -1,6 +1,7 @@
 import type { SliceEvolvers } from '../decision.ts';
+import { runs } from '../runs/tables.ts';
 import { withRunAt } from './rate.ts';
-import { keyOfRoute, people, rates, routes, threads } from './tables.ts';
+import { chains, held, idOfSender, keyOfRoute, people, rates, routes, threads } from './tables.ts';
 
 export const routingEvolvers = {
   // The reason is kept in the log, and in the command's outcome.
@@ -13,13 +14,31 @@ export const routingEvolvers = {
     const { starter = person, crowded } = rows.get(threads, thread) ?? {};
     rows.put(threads, thread, { agentId, bound, starter, crowded: crowded || starter !== person || undefined });
   },
+  'thread.muted': ({ thread }, rows) => rows.patch(threads, thread, { muted: true }),
+  'chain.changed': ({ thread, depth }, rows) =>
+    depth > 0 ? rows.put(chains, thread, { depth }) : rows.delete(chains, thread),
+  'input.held'({ place: { platform, workspace }, sender: id, content, atMs }, rows) {
+    const { inputs = [], sinceMs = atMs } = rows.get(held, idOfSender(platform, id)) ?? {};
+    const question = { platform, workspace, id };
+    rows.put(held, idOfSender(platform, id), {
+      question,
+      sinceMs,
+      inputs: content ? [...inputs, content.input] : inputs,
+    });
+  },
+  'input.released': ({ person }, rows) => rows.delete(held, person),
+  'run.briefed': ({ runId, content }, rows) => rows.patch(runs, runId, { earlier: content?.earlier }),
+  'route.named'({ platform, room, name }, rows) {
+    const key = keyOfRoute(platform, room);
+    rows.put(routes, key, { ...rows.get(routes, key), name });
+  },
   'route.changed'({ platform, room, agentId }, rows) {
     const key = keyOfRoute(platform, room);
     rows.put(routes, key, { ...rows.get(routes, key), agentId });
   },
   // The old id keeps its route, for a message that was sent just before the change.
   'route.moved'({ platform, room, to }, rows) {
-    const { agentId, firstId = room } = rows.get(routes, keyOfRoute(platform, room)) ?? {};
-    rows.put(routes, keyOfRoute(platform, to), { agentId, firstId });
+    const { agentId, name, firstId = room } = rows.get(routes, keyOfRoute(platform, room)) ?? {};
+    rows.put(routes, keyOfRoute(platform, to), { agentId, name, firstId });
   },
 } satisfies SliceEvolvers;

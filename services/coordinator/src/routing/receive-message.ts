@@ -1,22 +1,46 @@
-import { type ChatMessage, type Destination, type Outcome, type Refusal, refuse } from '@onedoor/contracts';
+import {
+  type ChatMessage,
+  type CommandOf,
+  type Destination,
+  type Outcome,
+  type Refusal,
+  refuse,
+} from '@onedoor/contracts';
 import { isNamed, isOpenTo } from '../agents/access.ts';
 import { type CurrentAgent, deskOf, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { notAllowed, say } from '../notices.ts';
 import { requestRun } from '../runs/request-run.ts';
-import { resetSession, stopSession } from '../runs/sessions.ts';
-import { findIdentity, idOfSender, threads } from './tables.ts';
+import { conversations } from '../runs/tables.ts';
+import { breakChain, CHAIN_ENDED, extendChain } from './bot-chain.ts';
+import { CONTROLS, controlWordOf, conversationOf } from './control.ts';
+import { hold } from './hold.ts';
+import { findIdentity, held, idOfSender, threads } from './tables.ts';
 import { type Route, whoAnswers } from './who-answers.ts';
+
+type Received = CommandOf<'message.receive'>;
 
 export function ignore(reason: string, decision: Decision): Outcome {
   decision.emit({ type: 'input.ignored', reason });
   return { result: { ignored: reason } };
 }
 
-export function receiveMessage(message: ChatMessage, decision: Decision): Outcome {
-  const route = whoAnswers(message, decision);
-  if ('ignored' in route) return ignore(route.ignored, decision);
+export function receiveMessage(message: Received, decision: Decision): Outcome {
+  breakChain(message, decision);
+  // It must not overtake what the same person sent before it.
+  const senderId = idOfSender(message.place.platform, message.sender);
+  if (!findIdentity(decision, senderId) && decision.get(held, senderId)) return hold(message, decision);
 
+  const routing = whoAnswers(message, decision);
+  if (routing === 'needs-identity') return hold(message, decision);
+  if ('ignored' in routing) return ignore(routing.ignored, decision);
+  if (!extendChain(message, decision)) return ignore(CHAIN_ENDED, decision);
+  return routing
+    .map((route) => follow(message, route, decision))
+    .reduce((best, next) => ('result' in best ? best : next));
+}
+
+function follow(message: Received, route: Route, decision: Decision): Outcome {
   const to: Destination = { ...route.place, after: message.messageId };
   const agent = findAgent(decision, route.agentId);
   const current = agent && route.bound ? deskOf(agent) : agent;
@@ -34,32 +58,31 @@ function noDefaultAgent(decision: Decision): Refusal {
   return refuse('invalid', `Start your message with the agent that you mean: ${handles.slice(0, 20).join(', ')}.`);
 }
 
-function answer(
-  message: ChatMessage,
-  route: Route,
-  current: CurrentAgent,
-  to: Destination,
-  decision: Decision,
-): Outcome {
-  const { agentId } = current.agent;
+function answer(message: Received, route: Route, current: CurrentAgent, to: Destination, decision: Decision): Outcome {
+  const { bot, outsider } = message;
   const senderId = idOfSender(to.platform, message.sender);
   const identity = findIdentity(decision, senderId);
-  const allowed = isOpenTo(current, message) || isNamed(current, identity?.email);
+  // The filter has named the bot, but another organisation can give one of theirs the same name.
+  const allowed = isOpenTo(current, message) || (bot ? !outsider : isNamed(current, identity?.email));
   // A sender who is not identified yet gets their place in line, and is checked before their turn runs.
-  if (!allowed && identity) return refuse('forbidden', notAllowed(current));
+  if (!allowed && (identity || bot)) return refuse('forbidden', notAllowed(current));
 
   const person = identity?.email ?? senderId;
-  const conversation = `${current.desk ? `${current.agent.agentType ?? ''}~` : ''}${agentId}~${route.thread}`;
-  const word = allowed && route.addressed ? route.words.toLowerCase().replace(/[.!]$/, '') : '';
-  if (word === 'reset' || word === 'stop') {
-    say(decision, to, control(word, conversation, person, decision), current);
+  const inThread = to.thread !== undefined;
+  const word = route.listening ? undefined : controlWordOf(route.words);
+  if (word) {
+    if (!allowed) return hold(message, decision);
+    if (word === 'mute' && inThread) joinThread(message, route, current, senderId, decision);
+    say(decision, to, CONTROLS[word](decision, { current, thread: route.thread, inThread, person }), current);
     return { result: { control: word } };
   }
 
+  const conversation = conversationOf(current, route.thread);
+  const joinsLate = message.place.thread !== undefined && !decision.get(conversations, conversation);
   const outcome = requestRun(decision, current, {
     conversation,
     person,
-    sender: { id: message.sender, outsider: message.outsider },
+    sender: bot ? undefined : { id: message.sender, outsider },
     countedAs: senderId,
     sentAtMs: message.sentAtMs,
     private: message.direct,
@@ -67,26 +90,20 @@ function answer(
     addressed: route.addressed,
     headless: false,
     mode: 'auto',
-    content: { ...message.content, author: identity?.name },
+    content: { ...message.content, author: bot?.names[0] ?? identity?.name, joinsLate: joinsLate || undefined },
   });
-  if ('result' in outcome && to.thread !== undefined) joinThread(message, route, agentId, senderId, decision);
+  if ('result' in outcome && inThread && !route.listening) joinThread(message, route, current, senderId, decision);
   return outcome;
-}
-
-function control(word: 'reset' | 'stop', conversation: string, person: string, decision: Decision): string {
-  if (word === 'stop') return stopSession(decision, conversation, person) > 0 ? 'Stopped.' : 'Nothing is running here.';
-  resetSession(decision, conversation, person);
-  return 'Starting afresh. What was said here before is no longer in my context.';
 }
 
 function joinThread(
   message: ChatMessage,
   { thread, bound }: Route,
-  agentId: string,
+  { agent: { agentId } }: CurrentAgent,
   person: string,
   decision: Decision,
 ): void {
   const old = message.place.thread === undefined ? undefined : decision.get(threads, thread);
-  if (old?.agentId === agentId && old.bound === bound && (old.crowded || old.starter === person)) return;
+  if (old?.agentId === agentId && old.bound === bound && !old.muted && (old.crowded || old.starter === person)) return;
   decision.emit({ type: 'thread.joined', thread, agentId, bound, person });
 }

@@ -1,3 +1,4 @@
+import { type ChatInput, type IdentityQuestion, keyOfPlace, type Place } from '@onedoor/contracts';
 import type { RowReader, Table } from '@onedoor/log';
 
 export interface ThreadRow {
@@ -8,6 +9,8 @@ export interface ThreadRow {
   starter: string;
   /** Several people talk here, so a message is not always meant for the agent. */
   crowded?: boolean;
+  /** Until the next mention. */
+  muted?: boolean;
 }
 
 /** What a platform said about one of its users. */
@@ -25,7 +28,22 @@ export interface RouteRow {
   agentId?: string;
   /** The id that the room had first. Threads and sessions stay keyed by it, so that a new id loses none. */
   firstId?: string;
+  name?: string;
 }
+
+export interface Identification {
+  kind: 'identify-held';
+  question: IdentityQuestion;
+}
+
+/** By sender: what waits for the platform to say who they are. */
+export const held: Table<{ question: IdentityQuestion; sinceMs: number; inputs: ChatInput[] }, Identification> = {
+  name: 'held',
+  effect: ({ question, sinceMs }) => ({ id: `identify/${sinceMs}`, kind: 'identify-held', question }),
+};
+
+/** By thread: the bots' messages that were answered since a person last wrote. */
+export const chains: Table<{ depth: number }> = { name: 'chains' };
 
 export const routes: Table<RouteRow> = { name: 'routes' };
 export const threads: Table<ThreadRow> = { name: 'threads' };
@@ -43,4 +61,11 @@ export function findIdentity(rows: RowReader & { nowMs: number }, person: string
 
 export function keyOfRoute(platform: string, room: string): string {
   return `${platform}:${room}`;
+}
+
+export function keyOfThread(rows: RowReader, place: Place): string {
+  return keyOfPlace({
+    ...place,
+    room: rows.get(routes, keyOfRoute(place.platform, place.room))?.firstId ?? place.room,
+  });
 }

@@ -2,19 +2,20 @@ import type { IdentityAnswer } from '@onedoor/contracts';
 import { isOpenTo } from '../agents/access.ts';
 import { agentOfRun, agents } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
-import { findIdentity, idOfSender, people } from '../routing/tables.ts';
+import { releaseHeld } from '../routing/commands.ts';
+import { recordIdentity } from '../routing/identity.ts';
+import { idOfSender, people } from '../routing/tables.ts';
 import { cancelRun, failRun, launchRun, SWITCHED_OFF } from './lifecycle.ts';
 import { runs } from './tables.ts';
 
-const IDENTITY_LIFETIME_MS = 24 * 3600 * 1000;
-const UNCERTAIN_LIFETIME_MS = 30_000;
-
 export type EffectResult =
   | { kind: 'identity'; runId: string; answer: IdentityAnswer }
+  | { kind: 'held-identity'; person: string; answer: IdentityAnswer }
   | { kind: 'stopped-runs'; agentId: string; stops: number; runIds: string[] };
 
 export function takeResult(result: EffectResult, decision: Decision): void {
   if (result.kind === 'identity') takeIdentity(result.runId, result.answer, decision);
+  else if (result.kind === 'held-identity') releaseHeld(result.person, result.answer, decision);
   else sweep(result, decision);
 }
 
@@ -22,23 +23,12 @@ function takeIdentity(runId: string, answer: IdentityAnswer, decision: Decision)
   const run = decision.need(runs, runId);
   if (!run.gated || !run.sender || !run.to) return;
   const person = idOfSender(run.to.platform, run.sender.id);
-  if (!findIdentity(decision, person)) {
-    // When the platform cannot say, what it said before stands a little longer.
-    const said = answer.known ? answer : decision.get(people, person);
-    const current = agentOfRun(decision, run);
-    if (!said && current && !isOpenTo(current, run.sender)) {
-      failRun(decision, run, 'I could not find out who you are, which I need to know. Please send it again.');
-      return;
-    }
-    const validUntilMs = decision.nowMs + (answer.known && answer.email ? IDENTITY_LIFETIME_MS : UNCERTAIN_LIFETIME_MS);
-    decision.emit({
-      type: 'person.identified',
-      person,
-      email: said?.email,
-      validUntilMs,
-      content: { name: said?.name },
-    });
+  const current = agentOfRun(decision, run);
+  if (!answer.known && !decision.get(people, person) && current && !isOpenTo(current, run.sender)) {
+    failRun(decision, run, 'I could not find out who you are, which I need to know. Please send it again.');
+    return;
   }
+  recordIdentity(decision, person, answer);
   launchRun(decision, run);
 }
 

@@ -10,7 +10,7 @@ import {
   type StepRequest,
 } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
-import { describeRequest, sayForRun } from '../notices.ts';
+import { postRequest } from '../notices.ts';
 import { idOfSender } from '../routing/tables.ts';
 import { beginRun, cancelRun } from '../runs/lifecycle.ts';
 import { runs } from '../runs/tables.ts';
@@ -32,7 +32,7 @@ export function requestApproval(
   const expiresAtMs = decision.nowMs + (rule?.expiresMs ?? DEFAULT_EXPIRY_MS);
   const approval = { approvalId, runId, stepId, kind, name, approvers, expiresAtMs } as const;
   decision.emit({ type: 'approval.requested', approval, content: { input } });
-  sayForRun(decision, run, describeRequest(decision.need(approvals, approvalId)));
+  postRequest(decision, run, decision.need(approvals, approvalId));
 }
 
 function approversOf(run: RunRow, kind: ApprovalRow['kind'], rule: ApprovalRule | undefined): string[] {
@@ -51,11 +51,20 @@ export function decideApproval(command: CommandOf<'approval.decide'>, decision: 
     return refuse('forbidden', 'You are not an approver of this request, so it is unchanged.');
   if (approval.kind === 'question' && granted && !answer)
     return refuse('invalid', 'This is a question. Give an answer.');
+  return settleApproval(decision, approval, { person: nameOfCaller(caller), granted, answer });
+}
 
+/** The caller has checked that this person may decide. */
+export function settleApproval(
+  decision: Decision,
+  approval: ApprovalRow,
+  { person, granted, answer }: { person: string; granted: boolean; answer?: string },
+): Outcome {
+  const { approvalId } = approval;
   expireIfDue(approvalId, decision);
   const status = granted ? 'granted' : 'denied';
   const { status: before, answer: answered } = decision.need(approvals, approvalId);
-  if (before === 'pending') endApproval(decision, approval, { status, person: nameOfCaller(caller), answer });
+  if (before === 'pending') endApproval(decision, approval, { status, person, answer });
   // A decision can be delivered twice, so the same one again succeeds and changes nothing.
   else if (before !== status) return refuse('conflict', `This request is already ${before}.`);
   else if (approval.kind === 'question' && granted && answer !== answered)

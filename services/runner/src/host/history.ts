@@ -2,7 +2,7 @@ import { MAX_HISTORY_TURNS, type RunRow } from '@onedoor/contracts';
 import type { Database } from '@onedoor/db';
 import { sql } from 'kysely';
 
-export type PastRun = Pick<RunRow, 'turn' | 'person' | 'asked' | 'response'>;
+export type PastRun = Pick<RunRow, 'turn' | 'person' | 'asked' | 'earlier' | 'response'>;
 
 /** The session's latest turns, oldest first, up to the one that crosses `maxBytes`. Its cost does not grow with the session. */
 export async function readHistory(

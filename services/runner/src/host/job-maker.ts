@@ -1,5 +1,12 @@
 import { type Environment, readEnvironment, resolveDriver } from '@onedoor/config';
-import { type AgentRow, type Definition, MAX_HISTORY_BYTES, type Offer, type RunRow } from '@onedoor/contracts';
+import {
+  type AgentRow,
+  type Definition,
+  MAX_HISTORY_BYTES,
+  type Offer,
+  type RunRow,
+  roomsOfAgent,
+} from '@onedoor/contracts';
 import { checkpointOf, type Database, findRow, stepsOfRun } from '@onedoor/db';
 import { LRUCache } from 'lru-cache';
 import { JOB_RUN_FIELDS, type Job, type PastTurn } from '../protocol.ts';
@@ -7,10 +14,17 @@ import { fetchAttachments } from './attachments.ts';
 import { readHistory } from './history.ts';
 import { Names } from './names.ts';
 import type { RunnerOptions } from './options.ts';
+import { readEarlier } from './transcripts.ts';
 
 /** A model's history is summarised, not cut, so it must see more of it than a module does. */
 const MAX_MODEL_HISTORY_BYTES = 8 * MAX_HISTORY_BYTES;
 const ENVIRONMENT_LIFETIME_MS = 1000;
+
+const EARLIER = 'Said in this thread before you were brought in:';
+
+function turnOfEarlier({ turn, earlier }: Pick<RunRow, 'turn' | 'earlier'>): PastTurn[] {
+  return earlier ? [{ turn: turn - 1, author: 'Onedoor', text: `${EARLIER}\n${earlier}` }] : [];
+}
 
 interface Past extends Pick<Job, 'history' | 'summary' | 'steps'> {
   /** For a model: the latest turn that had files. They are fetched once the connection is given back. */
@@ -55,7 +69,9 @@ export class JobMaker {
     if (filed)
       filed.turn.attachments = (await fetchAttachments(this.#options, { ...run, asked: filed.asked })).attachments;
     const { attachments, notes } = await fetchAttachments(this.#options, run);
+    const earlier = asked.joinsLate ? await this.#earlier(run) : undefined;
     const job: Job = {
+      rooms: roomsOfAgent(definition),
       run: Object.fromEntries(JOB_RUN_FIELDS.map((field) => [field, run[field]])) as Job['run'],
       agent: { id: agent.agentId, name: agent.name, owner: run.runsAs, data: agent.data ?? {} },
       sender: { id: person, name: asked.author ?? person, email: person.includes('@') ? person : undefined },
@@ -66,7 +82,20 @@ export class JobMaker {
       steps: [],
       ...past,
     };
+    // An A2A agent keeps its own history, and is sent none.
+    if (earlier && driver.a2a) job.text = `${EARLIER}\n${earlier}\n\n${job.text}`;
+    else job.history.push(...turnOfEarlier({ turn: run.turn, earlier }));
     return { job, credentials };
+  }
+
+  /** Recorded, so that later attempts and turns have it without asking the platform again. */
+  async #earlier(run: RunRow): Promise<string> {
+    if (run.earlier !== undefined) return run.earlier;
+    const { runId, attempt } = run;
+    const earlier = await readEarlier(this.#options, this.#names, run);
+    if (earlier)
+      await this.#options.log.commands.store('coordinator', { body: { type: 'run.brief', runId, attempt, earlier } });
+    return earlier;
   }
 
   async #readProfile(offer: Offer): Promise<{ agent: AgentRow; definition: Definition }> {
@@ -90,6 +119,7 @@ export class JobMaker {
     const history = await Promise.all(turns);
     const index = summarised ? runs.findLastIndex(({ asked }) => asked?.files?.length) : -1;
     const turn = history[index];
+    history.unshift(...(runs[0] ? turnOfEarlier(runs[0]) : []));
     return { history, summary: summary?.summary, steps, filed: turn && { turn, asked: runs[index]?.asked } };
   }
 

@@ -2,6 +2,7 @@ import { digestOf } from '@onedoor/contracts';
 import { z } from 'zod';
 import { type BuiltIn, builtIn, type Scope } from './define-built-in.ts';
 import { DESK_TOOLS } from './desk-tools.ts';
+import { ROOM_TOOLS } from './room-tools.ts';
 import type { RunnableTool } from './runnable-tool.ts';
 import { readSkill } from './skills.ts';
 
@@ -15,6 +16,7 @@ const Name = FileName.toLowerCase();
 
 const BUILT_INS: BuiltIn[] = [
   ...DESK_TOOLS,
+  ...ROOM_TOOLS,
   builtIn(
     {
       name: 'remember',
