@@ -4,6 +4,7 @@ import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT, SERVICE_NAMES } from './s
 // Each command's code loads when it runs, which keeps --help quick.
 const agents = () => import('./commands/agents.ts');
 const approvals = () => import('./commands/approvals.ts');
+const consoleCommands = () => import('./commands/console.ts');
 const deadLetters = () => import('./commands/dead-letters.ts');
 const keys = () => import('./commands/keys.ts');
 const rooms = () => import('./commands/rooms.ts');
@@ -85,9 +86,16 @@ function addRunCommands(program: Command): void {
     .option(...AGENT)
     .action(async (key, options) => (await runs()).reset(key, options));
 
+  add(program, 'why <link>', 'show what became of a chat message, given its link, or of a run').action(
+    async (link, options) => (await consoleCommands()).why(link, options),
+  );
+
   const run = program.command('runs').description('turns, from every source');
   add(run, 'list', 'list the latest').action(async (options) => (await runs()).listRuns(options));
   add(run, 'show <id>', 'show one, with its steps').action(async (id, options) => (await runs()).showRun(id, options));
+  add(run, 'retry <id>', 'ask a failed or cancelled one again').action(async (id, options) =>
+    (await consoleCommands()).retryRun(id, options),
+  );
   add(run, 'cancel <id>', 'cancel one').action(async (id, options) => (await runs()).cancelRun(id, options));
 
   const approval = program.command('approvals').description('tool calls, plans and questions that wait for a person');
@@ -134,6 +142,11 @@ function addAgentCommands(program: Command): void {
 }
 
 function addCredentialCommands(program: Command): void {
+  add(program, 'sign-in', 'print a one-time link to the console')
+    .option('--user <email>', 'as this person, instead of as an admin')
+    .option(...CONFIG)
+    .action(async (options) => (await consoleCommands()).signIn(options));
+
   const key = program.command('keys').description('API keys');
   add(key, 'create', 'print a new key')
     .option('--user <email>', 'a personal key, for this person')

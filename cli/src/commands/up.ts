@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, DEFAULT_CONFIG_FILE, loadConfig, sealCredentials } from '@onedoor/config';
-import { type Command, type CommandOf, messageOf, OnedoorError } from '@onedoor/contracts';
+import { type Command, type CommandOf, messageOf, OnedoorError, signInLink } from '@onedoor/contracts';
 import type { Log } from '@onedoor/log';
 import { lockDataDir, type PrivateServer, type ServerOptions, startNats, startPostgres } from '@onedoor/servers';
 import { createLogger } from '@onedoor/telemetry';
@@ -48,6 +48,7 @@ export async function up(options: UpOptions): Promise<void> {
     announceUp(dataDir, {
       pid: process.pid,
       url: system.url,
+      publicUrl: config.url,
       natsUrl: stores.natsUrl,
       databaseUrl: stores.databaseUrl,
       configFile,
@@ -57,7 +58,10 @@ export async function up(options: UpOptions): Promise<void> {
 
     while (!system.isReady()) await sleep(READY_POLL_MS);
     if (first) await apply(system.log, first);
-    print(welcome(config, system.url, options.data));
+    const link = signInLink(config.url ?? system.url, system.log.secrets, { kind: 'operator' }, Date.now());
+    print(
+      `${welcome(config, system.url, options.data)}\nOpen the console. This link works once, and "sign-in" makes more:\n  ${link}\n`,
+    );
   }
 
   async function reload(system: System): Promise<string[]> {

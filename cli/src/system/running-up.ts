@@ -13,6 +13,8 @@ export interface Stores {
 export interface RunningUp extends Omit<Stores, 'rootKey'> {
   pid: number;
   url: string;
+  /** The config's `url`, if it has one. */
+  publicUrl?: string;
   configFile: string;
 }
 

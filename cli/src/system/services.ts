@@ -3,8 +3,9 @@ import type { Config, Environment } from '@onedoor/config';
 import type { Platforms, RunningService } from '@onedoor/contracts';
 import { type Foundation, watchCapacity } from '@onedoor/log';
 import type { FastifyInstance } from 'fastify';
+import { LINK_READERS } from './links.ts';
 import { POST_LIMITS, ROOM_NAME_RULES } from './platforms.ts';
-import type { Service } from './service-names.ts';
+import { SERVICE_NAMES, type Service } from './service-names.ts';
 
 export interface Setting extends Foundation {
   app: FastifyInstance;
@@ -51,10 +52,20 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     return door;
   },
 
-  async web({ app, log, db, logger }) {
+  async web({ app, log, db, logger, config, url }) {
     const { watchDatabase, webRoutes } = await import('@onedoor/web');
     const [door, database] = [await watchCapacity(log), watchDatabase(db)];
-    app.register(webRoutes, { log, db, door, logger });
+    app.register(webRoutes, {
+      log,
+      db,
+      door,
+      logger,
+      url,
+      signIn: () => config().signIn,
+      linkReaders: LINK_READERS,
+      services: SERVICE_NAMES,
+      consoleFolder: fileURLToPath(new URL('console', import.meta.url)),
+    });
     return {
       health: () => (database.health().ready ? door.health() : database.health()),
       stop: async () => void (await Promise.all([door.stop(), database.stop()])),
@@ -63,8 +74,8 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
 };
 
 /** Agents' code gets the environment, but not the keys to Onedoor's own stores and platforms. */
-function withoutOurSecrets({ environment, slack }: Config): Environment {
+function withoutOurSecrets({ environment, signIn, slack }: Config): Environment {
   const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, ...rest } = environment;
-  const tokens: unknown[] = [slack?.botToken, slack?.signingSecret];
+  const tokens: unknown[] = [signIn?.clientSecret, slack?.botToken, slack?.signingSecret];
   return Object.fromEntries(Object.entries(rest).filter(([, value]) => !tokens.includes(value?.trim())));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '@onedoor/config';
 import type { Health } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
-import { connectLog, type Log } from '@onedoor/log';
+import { answerRollCalls, connectLog, type Log } from '@onedoor/log';
 import type { Logger } from '@onedoor/telemetry';
 import { type Address, createHttpServer, listen } from './http-server.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -63,6 +63,7 @@ export async function startSystem({
         lifetime.isEnding() ? { ready: false, state: 'stopping' } : service.health(),
       ]),
     );
+  answerRollCalls(log, started);
   const app = createHttpServer(health);
   lifetime.defer(() => Promise.race([app.close(), sleep(LAST_REQUESTS_MS)]));
 

@@ -9,7 +9,7 @@ import { type LineProblem, readYaml } from './yaml-source.ts';
 
 export const DEFAULT_CONFIG_FILE = 'onedoor.yaml';
 
-export interface Config extends Pick<ConfigFile, 'url' | 'slack' | 'delivery' | 'storage'> {
+export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'delivery' | 'storage'> {
   /** Undefined when there is no file, and the guide runs. */
   file: string | undefined;
   environment: Environment;
@@ -85,9 +85,9 @@ export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
   }
   if (problems.length > 0) refuseKeys(problems);
 
-  const { url, slack, delivery, storage } = parsed.data;
+  const { url, signIn, slack, delivery, storage } = parsed.data;
   const definitions = definitionsOf(parsed.data, baseDir);
-  return { file: present ? path : undefined, environment, url, slack, delivery, storage, definitions, sources };
+  return { file: present ? path : undefined, environment, url, signIn, slack, delivery, storage, definitions, sources };
 }
 
 function readText(path: string): string {

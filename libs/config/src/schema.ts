@@ -2,6 +2,7 @@ import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, messageOf, Remo
 import { z } from 'zod';
 import { listeningShape } from './listening.ts';
 import { renderRoomName } from './room-name.ts';
+import { SignIn } from './sign-in.ts';
 import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
 
 const WAYS_TO_ANSWER = ['model', 'module', 'a2a', 'agui'] as const;
@@ -138,6 +139,7 @@ const Agent = Behaviour.extend({ name: Text.max(80).optional(), owner: Email, de
 export const ConfigFile = z.strictObject({
   url: HttpUrl.optional(),
   admins: People.default([]),
+  signIn: SignIn.optional(),
   limits: z.strictObject({ runsPerPersonPerMinute: Whole(1).default(30), ...agentLimits }).prefault({}),
   agents: z.record(Handle, Agent.superRefine(checkBehaviour)).default({}),
   types: z.record(Handle, Behaviour.superRefine(checkBehaviour)).default({}),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CHAT_COMMANDS } from './chat.ts';
+import { consoleCommands } from './console.ts';
 import { Definitions } from './definition.ts';
 import { MAX_RETRIES, MAX_TIMEOUT_MS } from './limits.ts';
 import { Artifact, Caller, Count, Email, Handle, Id, Mode, Said, TimeMs, Usage } from './values.ts';
@@ -98,6 +99,7 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
   command('desk.switch', { ...attempt, enabled: z.boolean() }),
   command('key.create', { hash: Id, holder: Caller }),
   command('key.revoke', { keyId: Id }),
+  ...consoleCommands,
 ]);
 export type CoordinatorCommand = z.infer<typeof CoordinatorCommand>;
 export type CommandOf<Type extends CoordinatorCommand['type']> = Extract<CoordinatorCommand, { type: Type }>;

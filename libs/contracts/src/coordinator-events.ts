@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CHAT_EVENTS } from './chat.ts';
+import { consoleEvents } from './console.ts';
 import { NoteKind, StepKind } from './coordinator-commands.ts';
 import { Definition, Settings } from './definition.ts';
 import { event } from './event.ts';
@@ -121,6 +122,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('agent.swept', { agentId, pageWasLast: z.boolean() }),
   event('key.created', { keyId: Id, hash: Id, holder: Caller }),
   event('key.revoked', { keyId: Id }),
+  ...consoleEvents,
 
   ...CHAT_EVENTS,
   event('input.ignored', { reason: z.string() }),

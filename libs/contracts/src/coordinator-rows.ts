@@ -14,6 +14,12 @@ export interface RunRow extends RunFacts {
   queuedAtMs: number;
   finishedAtMs?: number;
   attempt: number;
+  /** When the latest attempts started, why some were abandoned, and what was sent for it: the run's timeline. */
+  attemptsAtMs?: number[];
+  setbacks?: { attempt: number; atMs: number; why: 'failed' | 'lost' | 'crashed' | 'crashed-alone'; error?: string }[];
+  deliveries?: string[];
+  /** The run in which someone asked the same again. */
+  retriedAs?: string;
   retries: number;
   losses: number;
   /** Its process died under it, so it now runs apart from healthy runs. */
@@ -47,6 +53,8 @@ export interface StepRow {
   runId: string;
   stepId: string;
   index: number;
+  /** When it last began. */
+  atMs: number;
   kind: StepKind;
   name: string;
   digest: string;
@@ -61,6 +69,7 @@ export interface ApprovalRow extends ApprovalFacts {
   agentId: string;
   status: 'pending' | 'granted' | 'denied' | 'expired' | 'withdrawn';
   requestedAtMs: number;
+  endedAtMs?: number;
   decidedBy?: string;
   input?: unknown;
   answer?: string;

@@ -68,7 +68,8 @@ export const Usage = z.object({ inputTokens: Count, outputTokens: Count, cost: z
 export type Usage = z.infer<typeof Usage>;
 
 export const Caller = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('person'), email: Email }),
+  // A `member` signed in to the console, and so counts as a person of the workspace.
+  z.object({ kind: z.literal('person'), email: Email, member: z.boolean().optional() }),
   z.object({ kind: z.literal('app'), name: Handle, types: z.array(Handle), onBehalfOf: Email.optional() }),
   // Whoever can run the CLI on the data.
   z.object({ kind: z.literal('operator') }),

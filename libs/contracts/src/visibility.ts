@@ -1,5 +1,5 @@
 import type { AgentRow, ApprovalRow, RunRow } from './coordinator-rows.ts';
-import type { Settings } from './definition.ts';
+import { type Definition, isGuide, type Settings } from './definition.ts';
 import type { Caller } from './values.ts';
 
 // Who may see and steer what. The API applies these to reads, and the coordinator to commands.
@@ -28,4 +28,21 @@ export function maySeeRun(caller: Caller, run: RunRow, settings: Admins): boolea
 export function mayDecide(caller: Caller, approval: ApprovalRow): boolean {
   if (caller.kind === 'operator') return true;
   return approval.approvers.includes(caller.kind === 'person' ? caller.email : `app:${caller.name}`);
+}
+
+type Defined = { agent: AgentRow; definition: Definition };
+
+/** Whether the agent's owner chose this person by name. */
+export function isNamed({ agent, definition }: Defined, email: string | undefined): boolean {
+  if (email === undefined) return false;
+  const listed = [definition.access, definition.desk?.access].filter(Array.isArray).flat();
+  return email === agent.owner || listed.includes(email) || !!agent.operators?.includes(email);
+}
+
+/** Being an admin is not enough: a run spends its owner's credentials. */
+export function mayRun(caller: Caller, current: Defined): boolean {
+  if (caller.kind !== 'person') return mayManage(caller, current.agent, undefined);
+  const { access, driver } = current.definition;
+  const isOpen = access === 'anyone' || (access === 'workspace' && !!caller.member);
+  return isOpen || isNamed(current, caller.email) || isGuide(driver);
 }

@@ -5,7 +5,10 @@ import type {
   KeyRow,
   KnownAgent,
   LoadRow,
+  LoginRow,
+  MinuteRow,
   NoteRow,
+  Outcome,
   PartRow,
   RoomRow,
   RunRow,
@@ -33,10 +36,20 @@ interface Tables {
   definitions: Projected<Definition>;
   types: Projected<{ definition: string }>;
   agents: Projected<AgentRow> & { owner: string };
+  logins: Projected<LoginRow>;
+  minutes: Projected<MinuteRow>;
+  coordinator_outcomes: Projected<{ outcome: Outcome }>;
   loads: Projected<LoadRow>;
   api_keys: Projected<KeyRow>;
   summaries: Projected<SummaryRow>;
-  runs: Projected<RunRow> & { agent_id: string; session_id: string; turn: number; status: string; bytes: number };
+  runs: Projected<RunRow> & {
+    agent_id: string;
+    person: string;
+    session_id: string;
+    turn: number;
+    status: string;
+    bytes: number;
+  };
   steps: Projected<StepRow> & { run_id: string };
   approvals: Projected<ApprovalRow>;
   notes: Projected<NoteRow> & { agent_id: string; kind: string; private_to: string | null; saved_at_ms: string };

@@ -1,5 +1,7 @@
 export * from './database.ts';
+export * from './definitions.ts';
 export * from './lease.ts';
 export * from './lists.ts';
 export * from './migrations.ts';
 export * from './runs.ts';
+export * from './sessions.ts';

@@ -11,6 +11,7 @@ export { type Foundation, startProcessor } from './processor/processor.ts';
 export { replay } from './processor/replay.ts';
 export * from './processor/service.ts';
 export { untilDone } from './processor/until-done.ts';
+export { answerRollCalls, rollCaller } from './roll-call.ts';
 export type { Secrets } from './secrets.ts';
 export { COMMANDS, commandSubject, EVENTS, eventSubject, type Storage } from './streams.ts';
 export { readSubject } from './subject-reader.ts';

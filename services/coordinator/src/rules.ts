@@ -11,6 +11,9 @@ import { agentEvolvers } from './agents/evolve.ts';
 import { createKey, revokeKey } from './agents/keys.ts';
 import { putAgent, requestRoom, retireAgent, switchAgent, switchFromDesk } from './agents/manage.ts';
 import { agents, apiKeys, definitions, settings, types } from './agents/tables.ts';
+import { endLogin, loginEvolvers, logins, startLogin } from './console/logins.ts';
+import { minutes } from './console/minutes.ts';
+import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { chatHandlers } from './routing/commands.ts';
@@ -55,6 +58,9 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'desk.switch': switchFromDesk,
   'key.create': createKey,
   'key.revoke': revokeKey,
+  'login.start': startLogin,
+  'login.end': endLogin,
+  'run.retry': retryRun,
 };
 
 const evolvers: Evolvers<CoordinatorEvent> = {
@@ -64,8 +70,8 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...previewEvolvers,
   ...stepEvolvers,
   ...noteEvolvers,
-  // The outbox takes it from here.
-  'delivery.requested': () => {},
+  ...loginEvolvers,
+  ...retryEvolvers,
 };
 
 const decideCommand = byType<CoordinatorCommand, Decision, Outcome | undefined>(commandHandlers);
@@ -79,6 +85,7 @@ function takeTimer(table: string, key: string, decision: Decision): void {
 export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, EffectResult> = {
   name: 'coordinator',
   tables: [
+    ...[logins, minutes],
     ...[settings, definitions, types, agents, apiKeys],
     ...[routes, threads, chains, people, held, rates],
     ...[runs, conversations, summaries, loads, backlog],

@@ -1,11 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { type Caller, type CoordinatorCommand, hashOfApiKey, idOfApiKey } from '@onedoor/contracts';
-import { type Database, findRow } from '@onedoor/db';
-import type { Door, Log, RowWatcher } from '@onedoor/log';
+import type { SignIn } from '@onedoor/config';
+import {
+  type Caller,
+  type CoordinatorCommand,
+  hashOfApiKey,
+  idOfApiKey,
+  isAdmin,
+  type LinkReader,
+  type ServiceName,
+} from '@onedoor/contracts';
+import { type Database, findRow, findSettings } from '@onedoor/db';
+import type { Bodies, Door, Log, RowWatcher } from '@onedoor/log';
+import type { Logger } from '@onedoor/telemetry';
 import type {
   FastifyBaseLogger,
   FastifyInstance,
-  FastifyRequest,
   RawReplyDefaultExpression,
   RawRequestDefaultExpression,
   RawServerDefault,
@@ -31,10 +40,21 @@ export type Api = FastifyInstance<
   ZodTypeProvider
 >;
 
-export interface ApiContext {
+export interface WebOptions {
   log: Log;
   db: Database;
   door: Door;
+  logger: Logger;
+  /** Where people reach the console. */
+  url(): string;
+  signIn(): SignIn | undefined;
+  linkReaders: LinkReader[];
+  /** Every service that should be running somewhere. */
+  services: readonly string[];
+  consoleFolder: string;
+}
+
+export interface ApiContext extends WebOptions {
   watcher: RowWatcher;
   /** Aborted when the server stops, which ends every wait. */
   closing: AbortSignal;
@@ -51,16 +71,7 @@ export const PageQuery = z.object({
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 
-/** The key is looked up on every request, so that revoking it takes effect at once. */
-export async function authenticate(db: Database, request: FastifyRequest): Promise<Caller> {
-  const key = /^Bearer +(\S+)\s*$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (!key) {
-    throw new Problem(
-      401,
-      'unauthenticated',
-      'Send "Authorization: Bearer KEY". "onedoor keys create --user EMAIL" makes a key.',
-    );
-  }
+export async function callerOfKey(db: Database, key: string): Promise<Caller> {
   const hash = hashOfApiKey(key);
   const row = await findRow(db, 'api_keys', idOfApiKey(hash));
   if (row?.hash !== hash || row.revoked)
@@ -73,17 +84,30 @@ export function requireOpenDoor({ door }: ApiContext): void {
   if (closed) throw new Problem(503, 'log.unavailable', `Cannot store the request: ${closed}.`);
 }
 
+export async function requireAdmin({ db }: ApiContext, caller: Caller): Promise<void> {
+  if (isAdmin(caller, await findSettings(db))) return;
+  throw new Problem(403, 'forbidden', 'This is for admins. They are listed under "admins" in the config.');
+}
+
+type Idempotency = { key: string; fingerprint?: string };
+
 /** Gives a command's result, or throws its refusal. */
-export async function submit<Result>(
+export async function submitTo<To extends ServiceName, Result = unknown>(
   { log }: ApiContext,
-  body: CoordinatorCommand,
-  idempotency: { key: string; fingerprint?: string } = { key: `api:${randomUUID()}` },
+  to: To,
+  body: Bodies[To],
+  idempotency: Idempotency = { key: `api:${randomUUID()}` },
 ): Promise<Result> {
-  const outcome = await log.commands.submit<Result>(
-    'coordinator',
-    { ...idempotency, body },
-    AbortSignal.timeout(SUBMIT_TIMEOUT_MS),
-  );
+  const patience = AbortSignal.timeout(SUBMIT_TIMEOUT_MS);
+  const outcome = await log.commands.submit<Result, To>(to, { ...idempotency, body }, patience);
   if ('refused' in outcome) throw Problem.of(outcome);
   return outcome.result;
+}
+
+export function submit<Result>(
+  context: ApiContext,
+  body: CoordinatorCommand,
+  idempotency?: Idempotency,
+): Promise<Result> {
+  return submitTo(context, 'coordinator', body, idempotency);
 }

@@ -1,31 +1,31 @@
 import { setMaxListeners } from 'node:events';
 import swagger from '@fastify/swagger';
-import type { Database } from '@onedoor/db';
-import { type Door, type Log, RowWatcher } from '@onedoor/log';
-import type { Logger } from '@onedoor/telemetry';
+import { RowWatcher } from '@onedoor/log';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
-import { type Api, type ApiContext, authenticate } from './api-context.ts';
+import type { Api, ApiContext, WebOptions } from './api-context.ts';
+import { sendPage, serveAssets, wantsPage } from './console-files.ts';
 import { Problem, problemOf, sendProblem } from './problem.ts';
 import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
+import { auditRoutes } from './routes/audit.ts';
+import { coworkerRoutes } from './routes/coworkers.ts';
 import { fileRoutes } from './routes/files.ts';
+import { keyRoutes } from './routes/keys.ts';
+import { operationRoutes } from './routes/operations.ts';
 import { runRoutes } from './routes/runs.ts';
+import { sessionRoutes } from './routes/sessions.ts';
+import { signInRoutes } from './routes/sign-in.ts';
+import { authenticate } from './sign-in/logins.ts';
 
 const prefix = '/api/v1';
 
-export interface WebOptions {
-  log: Log;
-  db: Database;
-  door: Door;
-  logger: Logger;
-}
-
-export async function webRoutes(app: FastifyInstance, { log, db, door, logger }: WebOptions): Promise<void> {
+export async function webRoutes(app: FastifyInstance, options: WebOptions): Promise<void> {
+  const { log, logger, consoleFolder } = options;
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const context: ApiContext = { log, db, door, watcher: new RowWatcher(log), closing: closing.signal };
+  const context: ApiContext = { ...options, watcher: new RowWatcher(log), closing: closing.signal };
 
   app.addHook('preClose', async () => closing.abort());
   app.addHook('onRequest', async (_request, reply) => {
@@ -38,8 +38,11 @@ export async function webRoutes(app: FastifyInstance, { log, db, door, logger }:
   app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler);
   app.removeContentTypeParser('text/plain');
   app.setErrorHandler((error: FastifyError, request, reply) => sendProblem(reply, problemOf(error, request, logger)));
-  app.setNotFoundHandler((_request, reply) =>
-    sendProblem(reply, new Problem(404, 'not_found', `There is no such route. ${prefix}/openapi.json lists them.`)),
+  await serveAssets(app, consoleFolder);
+  app.setNotFoundHandler((request, reply) =>
+    wantsPage(request)
+      ? sendPage(reply, consoleFolder)
+      : sendProblem(reply, new Problem(404, 'not_found', `There is no such route. ${prefix}/openapi.json lists them.`)),
   );
   await app.register(swagger, {
     openapi: {
@@ -51,15 +54,26 @@ export async function webRoutes(app: FastifyInstance, { log, db, door, logger }:
     transform: jsonSchemaTransform,
   });
   app.get(`${prefix}/openapi.json`, { schema: { hide: true } }, async () => app.swagger());
-  app.register(async (api: Api) => artifactRoutes(api, context), { prefix });
+  for (const routes of [artifactRoutes, signInRoutes])
+    app.register(async (api: Api) => routes(api, context), { prefix });
 
   // The key is checked before the body is read.
-  for (const routes of [runRoutes, approvalRoutes, agentRoutes, fileRoutes]) {
+  for (const routes of [
+    runRoutes,
+    sessionRoutes,
+    coworkerRoutes,
+    keyRoutes,
+    operationRoutes,
+    auditRoutes,
+    approvalRoutes,
+    agentRoutes,
+    fileRoutes,
+  ]) {
     app.register(
       async (api: Api) => {
         api.decorateRequest('caller');
         api.addHook('onRequest', async (request) => {
-          request.caller = await authenticate(db, request);
+          request.caller = await authenticate(context, request);
         });
         routes(api, context);
       },

@@ -20,8 +20,9 @@ export const ApprovalView = z.object({
   expires_at: z.string(),
   decided_by: z.string().nullable(),
 });
+export type ApprovalView = z.infer<typeof ApprovalView>;
 
-export function viewOfApproval(approval: ApprovalRow): z.infer<typeof ApprovalView> {
+export function viewOfApproval(approval: ApprovalRow): ApprovalView {
   const { kind, name, input = null, status, approvers } = approval;
   return {
     approval_id: approval.approvalId,

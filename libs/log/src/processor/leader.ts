@@ -4,6 +4,7 @@ import type { Logger } from '@onedoor/telemetry';
 import { announce } from '../announcements.ts';
 import { appendCommit, newCommitId } from '../commit.ts';
 import type { Log } from '../connect.ts';
+import { lagMsOf } from '../lag.ts';
 import { trimCommands } from '../trim.ts';
 import { type Decided, decideBatch, type Entry, rejection } from './decide-batch.ts';
 import type { Draft } from './draft.ts';
@@ -38,6 +39,7 @@ export class Leader {
   readonly #options: LeaderOptions;
   readonly #effects: OpenEffects;
   #head: Head;
+  #intake: Intake | undefined;
   #results: Entry[] = [];
   #nextDueMs = 0;
   #nextTrimMs: number;
@@ -61,6 +63,7 @@ export class Leader {
   async lead(term: AbortController, onLeading: () => void): Promise<void> {
     const { log, rules, store, performer } = this.#options;
     const intake = new Intake(log, rules, this.#head.positions, { signal: term.signal, wake: () => this.#wake() });
+    this.#intake = intake;
     term.signal.addEventListener('abort', () => this.#wake());
     try {
       for (const table of rules.tables.filter(({ effect }) => effect)) {
@@ -89,6 +92,10 @@ export class Leader {
     } finally {
       this.#effects.close();
     }
+  }
+
+  lagMs(): Promise<number> {
+    return lagMsOf(this.#options.log, this.#options.rules.name, (this.#intake ?? this.#head).positions);
   }
 
   /** Ends the term once all that is stored by now has been decided, and the effects in hand are recorded. */

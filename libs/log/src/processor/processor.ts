@@ -94,6 +94,7 @@ export function startProcessor(
 
   return {
     health: () => (log.isConnected() ? health : { ready: false, state: 'down: NATS is down' }),
+    lagMs: () => leader?.lagMs(),
     async stop() {
       stopping = true;
       const timeLimit = (): Promise<void> => sleep(DRAIN_TIMEOUT_MS, undefined, { ref: false });

@@ -1,4 +1,5 @@
 import {
+  apiConversationOf,
   type Caller,
   type CommandOf,
   maySeeRun,
@@ -34,8 +35,7 @@ function reach(caller: Caller, wanted: string | undefined, decision: Decision): 
   }
   const holder = caller.kind === 'operator' ? current.agent.owner : nameOfCaller(caller);
   const person = (caller.kind === 'app' && caller.onBehalfOf) || holder;
-  // Two callers who pick the same key must not share a session.
-  return { current, person, conversationOf: (key) => `${agentId}~api:${JSON.stringify([holder, person, key])}` };
+  return { current, person, conversationOf: (key) => apiConversationOf(current.agent.agentId, holder, person, key) };
 }
 
 export function startRun(command: CommandOf<'run.start'>, decision: Decision): Outcome {

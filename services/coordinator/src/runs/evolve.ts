@@ -1,10 +1,15 @@
 import { accountOf, type RunRow } from '@onedoor/contracts';
 import type { Rows } from '@onedoor/log';
+import { countRun } from '../console/minutes.ts';
 import type { SliceEvolvers } from '../decision.ts';
 import { backlog, conversations, keyInBacklog, loadOf, loads, runs, summaries } from './tables.ts';
 
 /** Kept for the staff desk, which spares the runs an index by agent. */
 const RECENT_RUNS = 15;
+/** Of each kind of entry in a run's timeline. */
+const KEPT_ENTRIES = 50;
+
+const withEntry = <Entry>(entries: Entry[] = [], entry: Entry): Entry[] => [...entries.slice(1 - KEPT_ENTRIES), entry];
 
 /** Changes a run, and keeps its agent's count of slots in step with it. */
 function changeRun(rows: Rows, runId: string, change: (run: RunRow) => Partial<RunRow>): RunRow {
@@ -42,16 +47,18 @@ export const runEvolvers = {
   'run.admitted': ({ runId, person, content }, rows) =>
     changeRun(rows, runId, ({ asked }) => ({ person, asked: asked && { ...asked, author: content?.author } })),
 
-  'attempt.started': ({ runId }, rows) =>
-    changeRun(rows, runId, ({ attempt }) => ({
+  'attempt.started': ({ runId, atMs }, rows) =>
+    changeRun(rows, runId, ({ attempt, attemptsAtMs }) => ({
+      attemptsAtMs: withEntry(attemptsAtMs, atMs),
       status: 'running',
       attempt: attempt + 1,
       holdsSlot: true,
       gated: undefined,
       retryAtMs: undefined,
     })),
-  'attempt.abandoned': ({ runId, why, retryAtMs }, rows) =>
-    changeRun(rows, runId, ({ retries, losses, crashesAlone = 0 }) => ({
+  'attempt.abandoned': ({ runId, why, retryAtMs, atMs, content }, rows) =>
+    changeRun(rows, runId, ({ retries, losses, crashesAlone = 0, attempt, setbacks }) => ({
+      setbacks: withEntry(setbacks, { attempt, atMs, why, error: content?.error }),
       status: 'queued',
       retryAtMs,
       ...(why === 'failed' ? { retries: retries + 1, spentMs: undefined } : { losses: losses + 1 }),
@@ -76,6 +83,7 @@ export const runEvolvers = {
       retryAtMs: undefined,
       calls: undefined,
     }));
+    countRun(rows, run, status, atMs);
     const load = loadOf(rows, accountOf(run));
     const withIt = (runIds: string[] = []): string[] => [...runIds.slice(1 - RECENT_RUNS), runId];
     rows.put(loads, accountOf(run), {
@@ -85,6 +93,11 @@ export const runEvolvers = {
     });
     const { open } = rows.need(conversations, run.conversation);
     rows.patch(conversations, run.conversation, { open: open.filter((other) => other !== runId) });
+  },
+  // The outbox takes it from here.
+  'delivery.requested'({ runId, deliveryId }, rows) {
+    const run = runId && rows.get(runs, runId);
+    if (run) rows.put(runs, run.runId, { ...run, deliveries: withEntry(run.deliveries, deliveryId) });
   },
 
   'session.reset': ({ conversation, sessionId }, rows) =>

@@ -1,4 +1,4 @@
-import { isFinished, type LoadRow, type RunRow, type SummaryRow, type Usage } from '@onedoor/contracts';
+import { isFinished, type LoadRow, originOf, type RunRow, type SummaryRow, type Usage } from '@onedoor/contracts';
 import type { RowReader, Table } from '@onedoor/log';
 
 export type RunEffect = { kind: 'attempt' | 'identify'; run: RunRow };
@@ -17,6 +17,9 @@ export const runs: Table<RunRow, RunEffect> = {
     agent_id: run.agentId,
     session_id: run.sessionId,
     turn: run.turn,
+    person: run.person,
+    runs_as: run.runsAs,
+    origin: originOf(run),
     status: run.status,
     bytes: Buffer.byteLength(run.asked?.text ?? '') + Buffer.byteLength(run.response ?? ''),
   }),

@@ -4,7 +4,7 @@ import { addUsage, loadOf, loads, runs } from '../runs/tables.ts';
 import { approvals, keyOfStep, steps } from './tables.ts';
 
 export const stepEvolvers = {
-  'step.started'({ runId, stepId, kind, name, digest, awaiting, content }, rows) {
+  'step.started'({ runId, stepId, kind, name, digest, awaiting, content, atMs }, rows) {
     const run = rows.need(runs, runId);
     const key = keyOfStep({ runId, stepId });
     const old = rows.get(steps, key);
@@ -14,6 +14,7 @@ export const stepEvolvers = {
       runId,
       stepId,
       index: old?.index ?? count,
+      atMs,
       kind,
       name,
       digest,
@@ -49,9 +50,9 @@ export const stepEvolvers = {
       reminded: pendingApprovals.length > 0 ? reminded : undefined,
     });
   },
-  'approval.ended'({ approvalId, status, person, content }, rows) {
+  'approval.ended'({ approvalId, status, person, content, atMs }, rows) {
     const approval = rows.need(approvals, approvalId);
-    rows.patch(approvals, approvalId, { status, decidedBy: person, ...content });
+    rows.patch(approvals, approvalId, { status, decidedBy: person, endedAtMs: atMs, ...content });
     if (status === 'granted') rows.patch(steps, keyOfStep(approval), { status: 'approved' });
     if (status === 'withdrawn') rows.patch(steps, keyOfStep(approval), { status: 'refused' });
     const run = rows.need(runs, approval.runId);

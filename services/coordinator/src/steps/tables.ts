@@ -5,6 +5,7 @@ export const steps: Table<StepRow> = { name: 'steps', columns: ({ runId }) => ({
 
 export const approvals: Table<ApprovalRow> = {
   name: 'approvals',
+  columns: ({ runId }) => ({ run_id: runId }),
   dueAtMs: ({ status, expiresAtMs }) => (status === 'pending' ? expiresAtMs : undefined),
 };
 

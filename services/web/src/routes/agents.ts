@@ -1,18 +1,9 @@
-import {
-  type AgentRow,
-  type Caller,
-  Email,
-  Handle,
-  mayManage,
-  reportOnRoom,
-  spentOn,
-  stateOfAgent,
-} from '@onedoor/contracts';
-import { type Database, findRow, findSettings, listAgents, roomsOf } from '@onedoor/db';
+import { type AgentRow, type Caller, Email, Handle, reportOnRoom, spentOn, stateOfAgent } from '@onedoor/contracts';
+import { type Database, findRow, listAgents, roomsOf } from '@onedoor/db';
 import { z } from 'zod';
 import { type Api, type ApiContext, PageQuery, pageOf, requireOpenDoor, submit } from '../api-context.ts';
-import { Problem } from '../problem.ts';
 import { UsageView, viewOfUsage } from '../views.ts';
+import { managedAgent } from './coworkers.ts';
 
 const MAX_DATA_LENGTH = 16_000;
 
@@ -57,8 +48,9 @@ const AgentView = z.object({
   ),
   usage_today: UsageView,
 });
+export type AgentView = z.infer<typeof AgentView>;
 
-async function viewOfAgent(db: Database, agent: AgentRow): Promise<z.infer<typeof AgentView>> {
+async function viewOfAgent(db: Database, agent: AgentRow): Promise<AgentView> {
   const { agentId: id, name, owner, agentType: type = null, operators = [], data = {} } = agent;
   const usage = viewOfUsage(spentOn(await findRow(db, 'loads', id), Date.now()));
   const rooms = (await roomsOf(db, [id])).map((row) => {
@@ -72,11 +64,8 @@ async function viewOfAgent(db: Database, agent: AgentRow): Promise<z.infer<typeo
 export function agentRoutes(api: Api, context: ApiContext): void {
   const { db } = context;
   const one = { params: ByHandle, response: { 200: AgentView } };
-  const show = async (caller: Caller, id: string): Promise<z.infer<typeof AgentView>> => {
-    const agent = await findRow(db, 'agents', id);
-    if (agent && mayManage(caller, agent, await findSettings(db))) return viewOfAgent(db, agent);
-    throw new Problem(404, 'not_found', `You have no agent "${id}".`);
-  };
+  const show = async (caller: Caller, id: string): Promise<AgentView> =>
+    viewOfAgent(db, await managedAgent(context, caller, id));
 
   api.get(
     '/agents',

@@ -1,17 +1,19 @@
 import { signatureOfArtifact } from '@onedoor/contracts';
 import mime from 'mime';
 import { z } from 'zod';
-import { type Api, type ApiContext, authenticate, Key } from '../api-context.ts';
+import { type Api, type ApiContext, Key } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { authenticate } from '../sign-in/logins.ts';
 import { isSameSignature } from '../signatures.ts';
 import { visibleRun } from './runs.ts';
 
 /** Types that a browser shows and that cannot hold script. Everything else is a download. */
 const SHOWN_INLINE = /^(image\/(png|jpeg|gif|webp)|text\/plain)$/;
 
-export function artifactRoutes(api: Api, { log, db }: ApiContext): void {
+export function artifactRoutes(api: Api, context: ApiContext): void {
+  const { log, db } = context;
   const schema = {
-    summary: 'Download an artifact. Its signed URL is enough for 30 days; after that it needs a key as well',
+    summary: 'Download an artifact. Its signed URL is enough for 30 days; after that it needs a key or a login as well',
     security: [],
     params: z.object({ runId: Key, digest: Key, name: z.string() }),
     querystring: z.object({ token: z.string().default('') }),
@@ -26,7 +28,7 @@ export function artifactRoutes(api: Api, { log, db }: ApiContext): void {
         'This link is not one that Onedoor gave out. Check that it was copied whole.',
       );
     }
-    if (link.expires * 1000 < Date.now()) await visibleRun(db, await authenticate(db, request), link.runId);
+    if (link.expires * 1000 < Date.now()) await visibleRun(db, await authenticate(context, request), link.runId);
 
     const type = mime.getType(link.name) ?? 'application/octet-stream';
     const fileName = encodeURIComponent(link.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
