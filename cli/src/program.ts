@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { addSetUpCommands } from './setup/commands.ts';
 import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT, SERVICE_NAMES } from './system/service-names.ts';
 
 // Each command's code loads when it runs, which keeps --help quick.
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   const program = new Command('onedoor')
     .description('AI co-workers behind one durable door')
     .showHelpAfterError('Add --help to see the usage.');
+  addSetUpCommands(program, add, CONFIG);
   addSystemCommands(program);
   addRunCommands(program);
   addAgentCommands(program);

@@ -65,7 +65,7 @@ async function create({
     port,
     url: `http://127.0.0.1:${port}`,
     stores: { natsUrl: nats?.url, databaseUrl: (postgres ?? database)?.url },
-    secrets: [slack.botToken, slack.signingSecret, ROOT_KEY, ...secrets],
+    secrets: [slack.botToken, slack.signingSecret, slack.appToken, slack.clientSecret, ROOT_KEY, ...secrets],
     /** All that its processes have printed, but for the standard output of `cli`. */
     output: '',
     /** The latest `up`. */
@@ -80,9 +80,13 @@ async function create({
         'onedoor.yaml',
         stringify({
           limits: { runsPerPersonPerMinute: 100_000 },
+          // Or it would make up for an acknowledged message that was lost, and hide the loss.
+          catchUp: false,
           slack: {
             botToken: '${SLACK_BOT_TOKEN}',
-            signingSecret: '${SLACK_SIGNING_SECRET}',
+            ...(slackOptions?.socketMode
+              ? { appToken: '${SLACK_APP_TOKEN}' }
+              : { signingSecret: '${SLACK_SIGNING_SECRET}' }),
             apiUrl: '${SLACK_API_URL}',
           },
           ...more,
@@ -96,6 +100,8 @@ async function create({
       const platform = {
         SLACK_BOT_TOKEN: slack.botToken,
         SLACK_SIGNING_SECRET: slack.signingSecret,
+        SLACK_APP_TOKEN: slack.appToken,
+        SLACK_CLIENT_SECRET: slack.clientSecret,
         SLACK_API_URL: slack.apiUrl,
       };
       const onOutput = (text) => (onedoor.output += text);

@@ -125,9 +125,11 @@ function welcome({ file, slack, definitions, url: publicUrl }: Config, url: stri
     '\nNext, in another terminal:',
     `  Ask something    ${cli} ask${where}${agent} "hello"`,
     `  Get an API key   ${cli} keys create${where} --user ${file && first ? first.owner : 'you@example.com'}`,
-    slack
-      ? `  Slack sends to   ${(publicUrl ?? url).replace(/\/$/, '')}/slack/events`
-      : '  Connect Slack    docs/slack.md',
+    slack?.appToken
+      ? '  Slack is connected over Socket Mode'
+      : slack
+        ? `  Slack sends to   ${(publicUrl ?? url).replace(/\/$/, '')}/slack/events`
+        : '  Connect Slack    docs/slack.md',
     '',
   ].join('\n');
 }

@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import type { Config, Environment } from '@onedoor/config';
 import type { Platforms, RunningService } from '@onedoor/contracts';
 import { type Foundation, watchCapacity } from '@onedoor/log';
+import type { Installations } from '@onedoor/slack';
 import type { FastifyInstance } from 'fastify';
 import { LINK_READERS } from './links.ts';
 import { POST_LIMITS, ROOM_NAME_RULES } from './platforms.ts';
@@ -10,6 +11,7 @@ import { SERVICE_NAMES, type Service } from './service-names.ts';
 export interface Setting extends Foundation {
   app: FastifyInstance;
   platforms: Platforms;
+  installations: Installations;
   config(): Config;
   url(): string;
 }
@@ -24,7 +26,12 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
   coordinator: async (setting) => (await import('@onedoor/coordinator')).startCoordinator(setting),
 
   async 'channel-provisioner'(setting) {
-    return (await import('@onedoor/channel-provisioner')).startProvisioner(setting, setting.platforms, ROOM_NAME_RULES);
+    const { startProvisioner } = await import('@onedoor/channel-provisioner');
+    const { config, installations } = setting;
+    return startProvisioner(setting, setting.platforms, ROOM_NAME_RULES, {
+      catchUpAgeMs: () => (config().catchUp.enabled ? config().catchUp.maxAge : undefined),
+      forget: (_platform, workspace, endedAtMs) => installations.forget(workspace, endedAtMs),
+    });
   },
 
   async outbox(setting) {
@@ -45,12 +52,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     });
   },
 
-  async 'ingress-slack'({ app, log, logger, config }) {
-    const { slackEventsRoute } = await import('@onedoor/ingress-slack');
-    const door = await watchCapacity(log);
-    app.register(slackEventsRoute, { log, door, logger, signingSecret: () => config().slack?.signingSecret });
-    return door;
-  },
+  'ingress-slack': async (setting) => (await import('@onedoor/ingress-slack')).startSlackIngress(setting.app, setting),
 
   async web({ app, log, db, logger, config, url }) {
     const { watchDatabase, webRoutes } = await import('@onedoor/web');
@@ -76,6 +78,12 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
 /** Agents' code gets the environment, but not the keys to Onedoor's own stores and platforms. */
 function withoutOurSecrets({ environment, signIn, slack }: Config): Environment {
   const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, ...rest } = environment;
-  const tokens: unknown[] = [signIn?.clientSecret, slack?.botToken, slack?.signingSecret];
+  const tokens: unknown[] = [
+    signIn?.clientSecret,
+    slack?.botToken,
+    slack?.signingSecret,
+    slack?.appToken,
+    slack?.clientSecret,
+  ];
   return Object.fromEntries(Object.entries(rest).filter(([, value]) => !tokens.includes(value?.trim())));
 }

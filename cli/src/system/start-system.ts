@@ -3,6 +3,7 @@ import type { Config } from '@onedoor/config';
 import type { Health } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
 import { answerRollCalls, connectLog, type Log } from '@onedoor/log';
+import { Installations } from '@onedoor/slack';
 import type { Logger } from '@onedoor/telemetry';
 import { type Address, createHttpServer, listen } from './http-server.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -54,6 +55,10 @@ export async function startSystem({
   const db = openDatabase(databaseUrl);
   lifetime.defer(() => db.destroy());
   await prepare?.(log);
+  const installations = new Installations(log.secrets);
+  const followInstallations = async (): Promise<void> =>
+    config().slack?.clientId ? installations.follow() : undefined;
+  await followInstallations();
 
   const started = new Map<Service, Started>();
   const health = (): Record<string, Health> =>
@@ -75,7 +80,8 @@ export async function startSystem({
     logger,
     app,
     config,
-    platforms: platformsOf(config),
+    platforms: platformsOf(config, installations),
+    installations,
     url: () => config().url ?? url,
   };
   const start = async (name: Service): Promise<void> => {
@@ -98,6 +104,7 @@ export async function startSystem({
     url: listening ?? url,
     isReady: () => Object.values(health()).every(({ ready }) => ready),
     reload() {
+      followInstallations().catch(lifetime.fail);
       for (const service of started.values()) service.reload?.();
     },
   };

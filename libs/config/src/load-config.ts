@@ -9,7 +9,7 @@ import { type LineProblem, readYaml } from './yaml-source.ts';
 
 export const DEFAULT_CONFIG_FILE = 'onedoor.yaml';
 
-export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'delivery' | 'storage'> {
+export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'catchUp' | 'delivery' | 'storage'> {
   /** Undefined when there is no file, and the guide runs. */
   file: string | undefined;
   environment: Environment;
@@ -23,9 +23,11 @@ export interface LoadOptions {
   file: string | undefined;
   /** Whether agents run on this machine, so that their files and variables must be here. */
   runsAgents: boolean;
+  /** For before the platform's app exists: a credential that is not set yet is no fault. */
+  withoutCredentials?: boolean;
 }
 
-export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
+export function loadConfig({ file: named, runsAgents, withoutCredentials }: LoadOptions): Config {
   const path = resolve(named ?? DEFAULT_CONFIG_FILE);
   const baseDir = dirname(path);
   const present = named !== undefined || existsSync(path);
@@ -49,6 +51,7 @@ export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
   const problems: Problem[] = [];
   const lookUp = (at: Path, { scope, name }: Variable): string => {
     const value = scope === 'environment' ? environment[name] : undefined;
+    if (!value && withoutCredentials && /(Token|Secret|clientId)$/.test(String(at.at(-1)))) return 'unset';
     if (!value) problems.push({ path: at, message: unsetVariable(scope, name, environment) });
     return value ?? '';
   };
@@ -85,9 +88,20 @@ export function loadConfig({ file: named, runsAgents }: LoadOptions): Config {
   }
   if (problems.length > 0) refuseKeys(problems);
 
-  const { url, signIn, slack, delivery, storage } = parsed.data;
+  const { url, signIn, slack, catchUp, delivery, storage } = parsed.data;
   const definitions = definitionsOf(parsed.data, baseDir);
-  return { file: present ? path : undefined, environment, url, signIn, slack, delivery, storage, definitions, sources };
+  return {
+    file: present ? path : undefined,
+    environment,
+    url,
+    signIn,
+    slack,
+    catchUp,
+    delivery,
+    storage,
+    definitions,
+    sources,
+  };
 }
 
 function readText(path: string): string {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { listeningShape } from './listening.ts';
 import { renderRoomName } from './room-name.ts';
 import { SignIn } from './sign-in.ts';
+import { CatchUpSection, SlackSection } from './slack-section.ts';
 import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
 
 const WAYS_TO_ANSWER = ['model', 'module', 'a2a', 'agui'] as const;
@@ -143,9 +144,8 @@ export const ConfigFile = z.strictObject({
   limits: z.strictObject({ runsPerPersonPerMinute: Whole(1).default(30), ...agentLimits }).prefault({}),
   agents: z.record(Handle, Agent.superRefine(checkBehaviour)).default({}),
   types: z.record(Handle, Behaviour.superRefine(checkBehaviour)).default({}),
-  slack: z
-    .strictObject({ botToken: Text, signingSecret: Text, apiUrl: HttpUrl.default('https://slack.com/api/') })
-    .optional(),
+  slack: SlackSection.optional(),
+  catchUp: CatchUpSection,
   delivery: z.strictObject({ maxAge: Duration.prefault('24h') }).prefault({}),
   storage: z.strictObject({ size: Size.prefault('8GB'), replicas: Whole(1, 5).default(1) }).prefault({}),
 });

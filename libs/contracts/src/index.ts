@@ -15,6 +15,7 @@ export * from './limits.ts';
 export * from './message-filter.ts';
 export * from './outbox-contract.ts';
 export * from './platform.ts';
+export * from './presence.ts';
 export * from './previews.ts';
 export * from './rooms.ts';
 export * from './run-origin.ts';

@@ -1,4 +1,5 @@
 import type { MessageQuery, Reading } from './chat.ts';
+import type { Presence } from './presence.ts';
 import type { Rooms } from './rooms.ts';
 import type { Author, Destination, PlatformFile } from './values.ts';
 
@@ -51,6 +52,7 @@ export interface Platform {
   /** Absent where an app may not read what was said. Throws, with the fix, when it cannot. */
   read?(query: MessageQuery, signal: AbortSignal): Promise<Reading>;
   rooms: Rooms;
+  presence?: Presence;
 }
 
 /** Pass the `workspace` of the place that the work is for. */

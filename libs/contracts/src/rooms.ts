@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DeliveryRequested } from './coordinator-events.ts';
 import { RoomSettings } from './definition.ts';
 import { event } from './event.ts';
+import { PRESENCE_COMMANDS, PRESENCE_EVENTS } from './presence.ts';
 import { Email, Handle, Id, TimeMs } from './values.ts';
 
 // The channel-provisioner's commands, events and rows.
@@ -15,9 +16,16 @@ export const RoomChange = z.discriminatedUnion('kind', [
 ]);
 export type RoomChange = z.infer<typeof RoomChange>;
 
-export const ProvisionerCommand = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('room.observe'), ...at, happenedAtMs: TimeMs, change: RoomChange }),
-]);
+export const RoomObservation = z.object({
+  type: z.literal('room.observe'),
+  ...at,
+  workspace: Id.optional(),
+  happenedAtMs: TimeMs,
+  change: RoomChange,
+});
+export type RoomObservation = z.infer<typeof RoomObservation>;
+
+export const ProvisionerCommand = z.discriminatedUnion('type', [RoomObservation, ...PRESENCE_COMMANDS]);
 export type ProvisionerCommand = z.infer<typeof ProvisionerCommand>;
 
 /** What an agent's room should be like. */
@@ -84,6 +92,7 @@ export const ProvisionerEvent = z.discriminatedUnion('type', [
   event('room.renamed', { ...of, name: z.string(), happenedAtMs: TimeMs }),
   event('room.lost', { ...of, how: z.enum(['archived', 'deleted', 'left']).optional(), happenedAtMs: TimeMs }),
   DeliveryRequested,
+  ...PRESENCE_EVENTS,
 ]);
 export type ProvisionerEvent = z.infer<typeof ProvisionerEvent>;
 

@@ -2,6 +2,7 @@ import type {
   AgentRow,
   ApprovalRow,
   Definition,
+  JoinedRoomRow,
   KeyRow,
   KnownAgent,
   LoadRow,
@@ -53,6 +54,8 @@ interface Tables {
   steps: Projected<StepRow> & { run_id: string };
   approvals: Projected<ApprovalRow>;
   notes: Projected<NoteRow> & { agent_id: string; kind: string; private_to: string | null; saved_at_ms: string };
+  /** `name` is null for a room that we have left. */
+  joined_rooms: Projected<JoinedRoomRow> & { platform: string; name: string | null };
   provisioner_agents: Projected<KnownAgent>;
   rooms: Projected<RoomRow> & { agent_id: string };
   parts: Projected<PartRow> & { status: string };

@@ -1,5 +1,6 @@
 export * from './database.ts';
 export * from './definitions.ts';
+export * from './joined-rooms.ts';
 export * from './lease.ts';
 export * from './lists.ts';
 export * from './migrations.ts';

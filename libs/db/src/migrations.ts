@@ -90,6 +90,8 @@ const STATEMENTS: Record<string, string> = {
     rooms: { columns: ['agent_id text'], indexes: ['(agent_id)', DUE, OPEN] },
     bindings: { columns: ['agent_id text'], indexes: ['(agent_id)'] },
     room_names: {},
+    presences: {},
+    joined_rooms: { columns: ['platform text', 'name text'], indexes: ['(platform, name)', OPEN] },
   }),
 };
 

@@ -6,9 +6,10 @@ import { AuthorizationError, connect, type NatsConnection } from '@nats-io/trans
 import { isPermanent, messageOf, OnedoorError } from '@onedoor/contracts';
 import type { Logger } from '@onedoor/telemetry';
 import { CommandWriter } from './command-writer.ts';
+import { Connections } from './connections.ts';
 import { Files } from './files.ts';
 import { Secrets } from './secrets.ts';
-import { ensureStorage, explainStorageError, FILES, SECRETS, type Storage } from './streams.ts';
+import { CONNECTIONS, ensureStorage, explainStorageError, FILES, SECRETS, type Storage } from './streams.ts';
 
 const RETRY_MS = 250;
 const API_TIMEOUT_MS = 1000;
@@ -31,6 +32,7 @@ export interface Log {
   manager: JetStreamManager;
   files: Files;
   secrets: Secrets;
+  connections: Connections;
   commands: CommandWriter;
   isConnected(): boolean;
   close(): Promise<void>;
@@ -103,6 +105,7 @@ async function openLog(nats: NatsConnection, { storage, rootKey, logger }: LogOp
     ...parts,
     manager: await jetstreamManager(nats, { timeout: API_TIMEOUT_MS, checkAPI: false }),
     secrets: await Secrets.open(sealed, rootKey),
+    connections: new Connections(await new Kvm(nats).open(CONNECTIONS)),
     commands: new CommandWriter(parts),
     close: () => nats.close(),
   };

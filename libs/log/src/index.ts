@@ -15,3 +15,4 @@ export { answerRollCalls, rollCaller } from './roll-call.ts';
 export type { Secrets } from './secrets.ts';
 export { COMMANDS, commandSubject, EVENTS, eventSubject, type Storage } from './streams.ts';
 export { readSubject } from './subject-reader.ts';
+export { type ConnectionWatch, watchConnection } from './watch-connection.ts';

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
-import type { KV } from '@nats-io/kv';
+import type { KV, KvEntry } from '@nats-io/kv';
 import { OnedoorError } from '@onedoor/contracts';
 
 const FORMAT_VERSION = 1;
@@ -46,9 +46,23 @@ export class Secrets {
   }
 
   async get(scope: string, name: string): Promise<string | undefined> {
-    const key = keyOf(scope, name);
-    const entry = await this.#bucket.get(key);
+    return this.#unseal(await this.#bucket.get(keyOf(scope, name)));
+  }
+
+  /** Tells of each value in a scope, and then of each change, for as long as the connection lasts. */
+  async follow(scope: string, onValue: (name: string, value: string | undefined) => void): Promise<void> {
+    // Without the root key this fails now, and not at the first change.
+    this.#derive('sealing');
+    for (const name of await this.names(scope)) onValue(name, await this.get(scope, name));
+    const changes = await this.#bucket.watch({ key: keyOf(scope, '*') });
+    void (async (): Promise<void> => {
+      for await (const entry of changes) onValue(entry.key.slice(entry.key.indexOf('.') + 1), this.#unseal(entry));
+    })().catch(() => {});
+  }
+
+  #unseal(entry: KvEntry | null): string | undefined {
     if (entry?.operation !== 'PUT') return undefined;
+    const { key } = entry;
     const tagAt = 1 + NONCE_BYTES;
     const decipher = createDecipheriv('aes-256-gcm', this.#derive('sealing'), entry.value.subarray(1, tagAt));
     decipher.setAAD(Buffer.from(key)).setAuthTag(entry.value.subarray(tagAt, tagAt + TAG_BYTES));

@@ -17,6 +17,8 @@ export const COMMANDS = 'COMMANDS';
 export const EVENTS = 'EVENTS';
 export const FILES = 'FILES';
 export const SECRETS = 'SECRETS';
+export const CONNECTIONS = 'CONNECTIONS';
+const CONNECTIONS_BYTES = 16 * 1024;
 const INSUFFICIENT_STORAGE = 10047;
 
 export const commandSubject = (service: ServiceName): string => `onedoor.commands.${service}`;
@@ -39,6 +41,7 @@ export async function ensureStorage(nats: NatsConnection, storage: Storage): Pro
   await ensureStreams(manager, storage);
   const { replicas } = storage;
   await new Kvm(nats).create(SECRETS, { replicas, max_bytes: shareOf(storage, 'secrets') });
+  await new Kvm(nats).create(CONNECTIONS, { replicas, max_bytes: CONNECTIONS_BYTES });
   const files = await new Objm(nats).create(FILES, { replicas, max_bytes: shareOf(storage, 'files') });
   await growStream(manager, (await files.status()).streamInfo.config, shareOf(storage, 'files'));
 }

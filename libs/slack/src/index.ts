@@ -1,8 +1,15 @@
-export { SLACK } from './ids.ts';
+export { SLACK, WORKSPACE_ID } from './ids.ts';
+export { approvedBy, makeTicket, TICKET_LIFETIME_MS } from './install-ticket.ts';
+export { Installations } from './installations.ts';
 export { SLACK_POST_LIMITS } from './limits.ts';
 export { readSlackLink } from './links.ts';
+export { creationLinkOf, manifestOf, scopesFor } from './manifest.ts';
 export { escapeText } from './mrkdwn.ts';
+export { authorizeUrlOf, exchangeCode, INSTALL_PATH, type OAuthApp, REDIRECT_PATH, uninstallApp } from './oauth.ts';
 export { translatePayload } from './payloads.ts';
+export { openingFault, probeAppToken, probeBotToken } from './probes.ts';
 export { validRoomName } from './room-name.ts';
 export { type SignedRequest, signatureFault } from './signature.ts';
 export { createSlackPlatform } from './slack-platform.ts';
+export { ignored } from './translate.ts';
+export { workspaceOf } from './workspace-events.ts';

@@ -1,4 +1,4 @@
-import type { ProvisionerCommand, RoomChange } from '@onedoor/contracts';
+import type { RoomChange, RoomObservation } from '@onedoor/contracts';
 import { z } from 'zod';
 import { SLACK, SlackId, Timestamp } from './ids.ts';
 
@@ -20,16 +20,12 @@ const RoomEvent = z.object({
 });
 
 /** What an event says has happened to a room, if anything. */
-export function observationOf(
-  raw: unknown,
-  botUserId: string | undefined,
-  nowMs: number,
-): ProvisionerCommand | undefined {
+export function observationOf(raw: unknown, botUserId: string | undefined, nowMs: number): RoomObservation | undefined {
   const event = RoomEvent.safeParse(raw).data;
   if (!event) return undefined;
   const { type, channel, old_channel_id: from, new_channel_id: to } = event;
   const happenedAtMs = event.event_ts ? Math.floor(Number(event.event_ts) * 1000) : nowMs;
-  const observe = (room: string, change: RoomChange): ProvisionerCommand => ({
+  const observe = (room: string, change: RoomChange): RoomObservation => ({
     type: 'room.observe',
     platform: SLACK,
     room,

@@ -4,6 +4,7 @@ import { createClient, type SlackSettings } from './client.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
 import { findPost, replacePost, sendPost } from './posting.ts';
+import { createPresence } from './presence.ts';
 import { createReader } from './reading.ts';
 import { createRooms } from './rooms.ts';
 
@@ -23,6 +24,7 @@ export function createSlackPlatform(settings: SlackSettings): Platform {
     replace: (post, messageId) => replacePost(client, post, messageId),
     rooms: createRooms(client, async () => (await whoWeAre()).user_id),
     read: createReader(client),
+    presence: createPresence(client, whoWeAre),
     download: (file) => downloadFile(client, settings, file),
     async person(id) {
       const user = (await lookups.users.info({ user: id }).catch(unlessNotThere))?.user;

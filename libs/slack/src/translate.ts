@@ -5,6 +5,7 @@ import { SLACK, SlackId, Timestamp } from './ids.ts';
 import { MessageBody, namesOfBot, readBotMessage, readMessage } from './message-content.ts';
 import { mentionedUsers, withoutMention } from './mrkdwn.ts';
 import { observationOf } from './room-events.ts';
+import { removalOf } from './workspace-events.ts';
 
 const HUMAN_SUBTYPES = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message']);
 const SYSTEM_USERS = new Set(['USLACKBOT', 'USLACK']);
@@ -59,7 +60,9 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   const stop = event.type === 'agent_session_stopped' && bodyOfStop(event, workspace, !!envelope.is_ext_shared_channel);
   if (stop) return { to: 'coordinator', command: { key: eventKey, body: stop } };
   if (event.type !== 'message' && event.type !== 'app_mention') {
-    const body = observationOf(event, authorizations?.[0]?.user_id ?? undefined, nowMs);
+    const observation = observationOf(event, authorizations?.[0]?.user_id ?? undefined, nowMs);
+    const body = observation ? { ...observation, workspace } : removalOf(payload);
+    if (typeof body === 'string') return ignored(eventKey, body);
     return body
       ? { to: 'channel-provisioner', command: { key: eventKey, body } }
       : ignored(eventKey, `It is a ${event.type} event.`);

@@ -1,5 +1,6 @@
 import type { ProvisionerEvent, RoomRow } from '@onedoor/contracts';
 import type { Evolvers, Rows } from '@onedoor/log';
+import { presenceEvolvers } from './presence-tables.ts';
 import { bindings, keyOn, knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
 
 interface Which {
@@ -20,6 +21,7 @@ function reserve(rows: Rows, { platform, agentId }: Which, name: string): void {
 }
 
 export const evolvers: Evolvers<ProvisionerEvent> = {
+  ...presenceEvolvers,
   'plan.noted': ({ key, plan }, rows) => rows.put(plans, key, plan),
   'agent.noted': ({ agent }, rows) => rows.put(knownAgents, agent.agentId, agent),
   'review.started': ({ platforms }, rows) =>

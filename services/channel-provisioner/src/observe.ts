@@ -1,9 +1,9 @@
-import type { ProvisionerCommand, RoomRow } from '@onedoor/contracts';
+import type { RoomObservation, RoomRow } from '@onedoor/contracts';
 import type { Decision } from './reconcile.ts';
 import { bindings, keyOn, rooms } from './tables.ts';
 
 /** Follows what people do to rooms. Events come in any order, so the latest by the platform's own time stands. */
-export function observeRoom({ platform, room, happenedAtMs, change }: ProvisionerCommand, decision: Decision): void {
+export function observeRoom({ platform, room, happenedAtMs, change }: RoomObservation, decision: Decision): void {
   if (change.kind === 'moved') {
     decision.emit({ type: 'room.moved', platform, room, to: change.to });
     return;

@@ -1,10 +1,33 @@
 import type { Platforms, RunningService } from '@onedoor/contracts';
-import { type Foundation, startProcessor } from '@onedoor/log';
+import { type Foundation, type Performer, startProcessor } from '@onedoor/log';
 import { newPerformer } from './performer.ts';
+import type { PresenceResult } from './presence.ts';
+import { newPresencePerformer, type PresencePolicy } from './presence-performer.ts';
+import type { PresenceEffect } from './presence-tables.ts';
 import type { NameRules } from './reconcile.ts';
+import type { Result } from './results.ts';
 import { provisionerRules } from './rules.ts';
+import type { ReviewEffect, RoomEffect } from './tables.ts';
 
-export function startProvisioner(foundation: Foundation, platforms: Platforms, nameRules: NameRules): RunningService {
+export function startProvisioner(
+  foundation: Foundation,
+  platforms: Platforms,
+  nameRules: NameRules,
+  policy: PresencePolicy,
+): RunningService {
   const logger = foundation.logger.child({ service: 'channel-provisioner' });
-  return startProcessor(foundation, provisionerRules(nameRules), () => newPerformer(foundation.db, platforms, logger));
+  return startProcessor(
+    foundation,
+    provisionerRules(nameRules),
+    (): Performer<RoomEffect | ReviewEffect | PresenceEffect, Result | PresenceResult> => {
+      const forRooms = newPerformer(foundation.db, platforms, logger);
+      const forPresence = newPresencePerformer({ ...foundation, logger }, platforms, policy);
+      return {
+        start: (effect, context) =>
+          effect.kind === 'room' || effect.kind === 'review'
+            ? forRooms.start(effect, context)
+            : forPresence.start(effect, context),
+      };
+    },
+  );
 }

@@ -1,5 +1,7 @@
 import type { FoundRoom, RoomFault, RoomRow, Rooms } from '@onedoor/contracts';
 import type { Task } from './next-task.ts';
+import { listRoom } from './presence.ts';
+import { joinedRooms } from './presence-tables.ts';
 import { type Decision, nameRoom, reconcileAgent, settleRoom } from './reconcile.ts';
 import { bindings, keyOn, REVIEW_KEY, reviews, rooms } from './tables.ts';
 
@@ -62,6 +64,9 @@ function bind(row: RoomRow, task: Task, { room, name }: FoundRoom, decision: Dec
   const holder = decision.get(bindings, keyOn(platform, room));
   if (!holder) {
     decision.emit({ type: 'room.bound', platform, agentId, room, name, made: task.kind === 'create' });
+    // With no time of the platform's, any news of the room overrides this.
+    const happenedAtMs = decision.get(joinedRooms, keyOn(platform, room))?.changedAtMs ?? 0;
+    listRoom({ platform, room, name, joined: true, happenedAtMs }, decision);
     settleRoom(decision.need(rooms, keyOn(platform, agentId)), decision);
   } else if (task.kind === 'create') nameRoom(row, decision);
   else

@@ -3,23 +3,29 @@ import { byType, type Rules } from '@onedoor/log';
 import { evolvers } from './evolve.ts';
 import { FOLLOWED, type Followed, followAgents } from './follow-agents.ts';
 import { observeRoom } from './observe.ts';
-import type { NameRules } from './reconcile.ts';
+import { decidePresence, followRoomChange, type PresenceResult, takePresenceResult } from './presence.ts';
+import { joinedRooms, presences } from './presence-tables.ts';
+import type { Decision, NameRules } from './reconcile.ts';
 import { type Result, takeResult } from './results.ts';
 import { bindings, knownAgents, plans, reviews, roomNames, rooms } from './tables.ts';
 
-export function provisionerRules(nameRules: NameRules): Rules<ProvisionerCommand, ProvisionerEvent, Result> {
+export function provisionerRules(
+  nameRules: NameRules,
+): Rules<ProvisionerCommand, ProvisionerEvent, Result | PresenceResult> {
   return {
     name: 'channel-provisioner',
-    tables: [knownAgents, plans, reviews, rooms, bindings, roomNames],
+    tables: [knownAgents, plans, reviews, rooms, bindings, roomNames, presences, joinedRooms],
     commands: ProvisionerCommand,
     events: ProvisionerEvent,
     follows: { coordinator: [...FOLLOWED] },
     decide(input, given) {
       const decision = { ...given, nameRules };
-      if (input.kind === 'command') observeRoom(input.command, decision);
+      if (input.kind === 'command') takeCommand(input.command, decision);
       else if (input.kind === 'event') followAgents(input.event as Recorded<Followed>, decision);
-      else if (input.kind === 'result') takeResult(input.result, decision);
-      else {
+      else if (input.kind === 'result') {
+        if (input.result.kind === 'presence') takePresenceResult(input.result, decision);
+        else takeResult(input.result, decision);
+      } else {
         const { platform, agentId, pausedUntilMs } = decision.need(rooms, input.key);
         if (pausedUntilMs !== undefined) decision.emit({ type: 'room.resumed', platform, agentId });
       }
@@ -27,4 +33,11 @@ export function provisionerRules(nameRules: NameRules): Rules<ProvisionerCommand
     },
     evolve: byType(evolvers),
   };
+}
+
+function takeCommand(command: ProvisionerCommand, decision: Decision): void {
+  if (command.type === 'room.observe') {
+    observeRoom(command, decision);
+    followRoomChange(command, decision);
+  } else decidePresence(command, decision);
 }

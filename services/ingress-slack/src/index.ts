@@ -1,1 +1,1 @@
-export { slackEventsRoute } from './events-route.ts';
+export { startSlackIngress } from './ingress.ts';

@@ -1,6 +1,6 @@
 import { type CoordinatorCommand, messageOf } from '@onedoor/contracts';
 import type { Door, Log } from '@onedoor/log';
-import { escapeText, translatePayload } from '@onedoor/slack';
+import { escapeText, type Installations, ignored, translatePayload, workspaceOf } from '@onedoor/slack';
 
 /** Slack gives a slash command 3 s in all. */
 const ANSWER_WAIT_MS = 2000;
@@ -8,21 +8,29 @@ const ANSWER_WAIT_MS = 2000;
 export interface Intake {
   log: Log;
   door: Door;
+  /** Undefined when the config holds the one token. */
+  installations(): Installations | undefined;
+  /** A payload could not be stored, and Slack may give up on it. */
+  onFault(): void;
 }
 
 /** `answer` goes back with the acknowledgement. A payload with a `fault` must not be acknowledged. */
 export type Taken = { answer?: object } | { fault: string };
 
 /** The one way in for events, clicks and slash commands, over HTTP and Socket Mode. */
-export async function takePayload({ log, door }: Intake, payload: unknown): Promise<Taken> {
+export async function takePayload({ log, door, installations, onFault }: Intake, payload: unknown): Promise<Taken> {
   const closed = door.closedBecause();
   if (closed) return { fault: `Cannot store the event: ${closed}.` };
   try {
-    const { to, command } = translatePayload(payload, Date.now());
+    const admitted = (await installations()?.has(workspaceOf(payload) ?? '')) ?? true;
+    const { to, command } = admitted
+      ? translatePayload(payload, Date.now())
+      : ignored(undefined, 'It is from no workspace that an admin approved.');
     await log.commands.store(to, command);
     const { key, body } = command;
     return key && body.type === 'chat.enquire' ? { answer: await answerOf(log, { key, body }) } : {};
   } catch (error) {
+    onFault();
     return { fault: messageOf(error) };
   }
 }

@@ -1,1 +1,2 @@
+export { probeModel } from './host/probe-model.ts';
 export { type Runner, startRunner } from './host/runner.ts';

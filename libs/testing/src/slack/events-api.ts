@@ -1,6 +1,7 @@
 import { Agent } from 'undici';
 import type { Channel } from './channel.ts';
 import { type EventResponse, LateAnswerError, postSigned, type Signing, serialise } from './signed-post.ts';
+import type { Sockets } from './sockets.ts';
 import type { Timers } from './timers.ts';
 import type { Wire } from './wire-shapes.ts';
 import type { Workspace } from './workspace.ts';
@@ -25,6 +26,8 @@ export const NOTHING_SENT: Sending = { acknowledged: Promise.resolve(false), set
 export class EventsApi {
   /** Read at each attempt, so that retries find an app that came back on another port. */
   url: string | undefined;
+  /** With Socket Mode on, nothing goes to the URL. */
+  sockets: Sockets | undefined;
   readonly #agent = new Agent({ connections: MAX_CONNECTIONS });
   readonly #workspace: Workspace;
   readonly #timers: Timers;
@@ -39,7 +42,7 @@ export class EventsApi {
 
   /** Sends the events that tell of one happening: all at once, or each after the first try of the one before. */
   send(channel: Channel, events: Wire[], pace: 'together' | 'in-turn' = 'together'): Sending {
-    if (this.url === undefined) return NOTHING_SENT;
+    if (this.url === undefined && !this.sockets) return NOTHING_SENT;
     let previous: Promise<Attempt> | undefined;
     const copies = events.map((event) => {
       const envelope = this.#wrap(channel, event);
@@ -56,6 +59,7 @@ export class EventsApi {
   }
 
   async post(body: string | Uint8Array, signing: Partial<Signing>): Promise<EventResponse> {
+    if (this.sockets) return this.sockets.deliver(Buffer.from(body).toString(), signing);
     if (this.url === undefined) throw new Error('The Slack simulator has nowhere to send events. Set eventsUrl first.');
     const secret = signing.secret ?? this.#workspace.identity.signingSecret;
     return postSigned(this.#agent, this.url, body, { ...signing, secret });

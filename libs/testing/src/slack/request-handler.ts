@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { App } from './app.ts';
 import { download } from './downloads.ts';
 import { type Fault, type Faults, suffer } from './faults.ts';
 import type { Args } from './methods/method.ts';
@@ -24,7 +25,7 @@ export interface Call {
 }
 
 interface Parts {
-  world: World;
+  app: App;
   limiter: RateLimiter | undefined;
   faults: Faults;
   timers: Timers;
@@ -33,15 +34,21 @@ interface Parts {
 
 const API_PATH = '/api/';
 
-export function handleRequests({ world, limiter, faults, timers, calls }: Parts): RequestListener {
+export function handleRequests({ app, limiter, faults, timers, calls }: Parts): RequestListener {
   async function answer(request: ApiRequest, response: ServerResponse): Promise<void> {
     const { method, args, token } = request;
     const fault = faults.take(method, args);
     const call: Call = { method, args, atMs: Date.now(), outcome: 'pending', fault: fault?.kind };
     calls.push(call);
     const perform = (): Reply => {
+      const world = app.worldOf(token);
+      // An unknown token meets the first workspace, which refuses it.
+      const home = world ?? (app.worlds[0] as World);
       const reply =
-        method === 'download' ? download(world.workspace, args.path ?? '', token) : callMethod(world, limiter, request);
+        app.answer(request) ??
+        (method === 'download'
+          ? download(home.workspace, args.path ?? '', token)
+          : callMethod(home, limiter, world ? request : { ...request, token: token && 'unknown' }));
       call.outcome = reply.outcome;
       return reply;
     };

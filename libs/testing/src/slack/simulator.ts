@@ -1,3 +1,4 @@
+import { APP_CREDENTIALS, App } from './app.ts';
 import { type ChannelDetails, repliesTo } from './channel.ts';
 import { addMember, archiveChannel, changeChannelId, deleteChannel, renameChannel } from './channel-actions.ts';
 import { EventsApi, type Sending } from './events-api.ts';
@@ -9,6 +10,7 @@ import { RateLimiter } from './rate-limiter.ts';
 import { learnFromPayload } from './recorded-payload.ts';
 import { type Call, handleRequests } from './request-handler.ts';
 import { type Signing, serialise } from './signed-post.ts';
+import { Sockets } from './sockets.ts';
 import { DEFAULT_SWITCHES, type Switches } from './switches.ts';
 import { Timers } from './timers.ts';
 import { ADMIN_USER_ID, type Identity, type NewChannel, type User, Workspace } from './workspace.ts';
@@ -24,12 +26,19 @@ export interface SlackSimulatorOptions {
   echoes?: boolean;
   /** Adds a day of hourly retries after the usual three. */
   delayedEvents?: boolean;
+  socketMode?: boolean;
+  /** Makes this one more workspace of that simulator's app, behind the same API address. */
+  beside?: SlackSimulator;
   /** For matching the ids in recorded payloads. */
   identity?: Partial<Identity>;
   switches?: Partial<Switches>;
 }
 
-export interface SlackSimulator extends Readonly<Identity> {
+export interface SlackSimulator extends Readonly<Identity>, Readonly<typeof APP_CREDENTIALS> {
+  readonly app: App;
+  readonly sockets: Sockets;
+  /** A person of this workspace answers an install page. Gives the address that their browser is sent to. */
+  authorize(authorizeUrl: string, allows?: boolean): string;
   readonly apiUrl: string;
   /** No events are sent until this is set. */
   eventsUrl: string | undefined;
@@ -80,10 +89,18 @@ export async function startSlackSimulator(options: SlackSimulatorOptions = {}): 
   const faults = new Faults();
   const calls: Call[] = [];
   const limiter = rateLimits ? new RateLimiter(speed) : undefined;
-  server.http.on('request', handleRequests({ world, limiter, faults, timers, calls }));
+  const sockets = new Sockets(server.http, workspace);
+  if (options.socketMode) events.sockets = sockets;
+  const app = options.beside?.app ?? new App(sockets);
+  app.worlds.push(world);
+  server.http.on('request', handleRequests({ app, limiter, faults, timers, calls }));
 
   return {
     ...identity,
+    ...APP_CREDENTIALS,
+    app,
+    sockets,
+    authorize: (url, allows = true) => app.authorize(world, url, allows),
     apiUrl: `${server.origin}/api/`,
     get eventsUrl() {
       return events.url;
@@ -124,10 +141,14 @@ export async function startSlackSimulator(options: SlackSimulatorOptions = {}): 
     deleteChannel: (id) => deleteChannel(world, workspace.channel(id)),
     changeChannelId: (id, newId) => changeChannelId(world, workspace.channel(id), newId),
     inject: (injection) => faults.inject(injection),
-    goOffline: () => server.stop(),
+    goOffline() {
+      sockets.cutAll();
+      return server.stop();
+    },
     goOnline: () => server.start(),
     async close() {
       timers.close();
+      sockets.cutAll();
       await Promise.all([server.stop(), events.close()]);
     },
   };

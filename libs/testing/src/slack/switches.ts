@@ -12,6 +12,10 @@ export interface Switches {
   customNameHidesUser: boolean;
   eventsCarryMetadataPayload: boolean;
   retriesKeepEventId: boolean;
+  retriesKeepEnvelopeId: boolean;
+  acceptsAcksOnAnySocket: boolean;
+  /** Whether a person who denies an install comes back with `error=access_denied`. */
+  deniedInstallGivesError: boolean;
   groupDmsSendAppMention: boolean;
   /** How long a new message stays out of history and replies, in real time. */
   readLagMs: number;
@@ -43,6 +47,9 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   customNameHidesUser: true,
   eventsCarryMetadataPayload: true,
   retriesKeepEventId: true,
+  retriesKeepEnvelopeId: false,
+  acceptsAcksOnAnySocket: false,
+  deniedInstallGivesError: true,
   groupDmsSendAppMention: true,
   readLagMs: 0,
   restrictedHistory: false,

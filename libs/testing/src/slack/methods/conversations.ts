@@ -1,9 +1,10 @@
-import type { ChannelKind } from '../channel.ts';
+import type { Channel, ChannelKind } from '../channel.ts';
 import { addMember } from '../channel-actions.ts';
 import { MANAGE_SCOPES, READ_SCOPES } from '../scopes.ts';
 import { channelOnWire } from '../wire-shapes.ts';
+import type { Workspace } from '../workspace.ts';
 import { requireUnarchived, visibleChannel } from './channel-access.ts';
-import { flag, type Methods, Refusal, requireScope, tier } from './method.ts';
+import { flag, type Method, type Methods, Refusal, requireScope, tier } from './method.ts';
 import { pageOf } from './paging.ts';
 
 const KIND_BY_TYPE = new Map<string, ChannelKind>([
@@ -21,24 +22,8 @@ export const conversationMethods: Methods = {
     }),
   },
 
-  'conversations.list': {
-    limits: tier(2),
-    run(args, { workspace }) {
-      const kinds = (args.types ?? 'public_channel').split(',').map((type) => {
-        const kind = KIND_BY_TYPE.get(type.trim());
-        if (!kind) throw new Refusal('invalid_types');
-        requireScope(workspace, READ_SCOPES[kind]);
-        return kind;
-      });
-      const visible = [...workspace.channels.values()].filter(
-        (channel) => kinds.includes(channel.kind) && workspace.isVisible(channel),
-      );
-      const { page, cursor } = pageOf(visible, args);
-      // Slack filters after paging, so a page can be short, or empty, and still not be the last.
-      const listed = page.filter((channel) => !(channel.archived && flag(args.exclude_archived)));
-      return { channels: listed.map((channel) => channelOnWire(workspace, channel)), ...cursor };
-    },
-  },
+  'conversations.list': { limits: tier(2), run: listOf((workspace, channel) => workspace.isVisible(channel)) },
+  'users.conversations': { limits: tier(3), run: listOf((workspace, channel) => workspace.hasBot(channel)) },
 
   'conversations.members': {
     limits: tier(4),
@@ -77,3 +62,21 @@ export const conversationMethods: Methods = {
     },
   },
 };
+
+function listOf(isListed: (workspace: Workspace, channel: Channel) => boolean): Method['run'] {
+  return (args, { workspace }) => {
+    const kinds = (args.types ?? 'public_channel').split(',').map((type) => {
+      const kind = KIND_BY_TYPE.get(type.trim());
+      if (!kind) throw new Refusal('invalid_types');
+      requireScope(workspace, READ_SCOPES[kind]);
+      return kind;
+    });
+    const visible = [...workspace.channels.values()].filter(
+      (channel) => kinds.includes(channel.kind) && isListed(workspace, channel),
+    );
+    const { page, cursor } = pageOf(visible, args);
+    // Slack filters after paging, so a page can be short, or empty, and still not be the last.
+    const listed = page.filter((channel) => !(channel.archived && flag(args.exclude_archived)));
+    return { channels: listed.map((channel) => channelOnWire(workspace, channel)), ...cursor };
+  };
+}

@@ -1,0 +1,20 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { Secrets } from '@onedoor/log';
+
+type Signer = Pick<Secrets, 'sign'>;
+
+export const TICKET_LIFETIME_MS = 24 * 3600_000;
+
+/** An admin's approval that one workspace may install the app. It travels in the link, and as OAuth's `state`. */
+export function makeTicket(signer: Signer, workspace: string, expiresAtMs: number): string {
+  const claim = `${workspace}.${expiresAtMs}`;
+  return `${claim}.${signer.sign('slack-install', claim)}`;
+}
+
+/** The workspace that a ticket approves, if we made it and it has not expired. */
+export function approvedBy(signer: Signer, ticket: string, nowMs: number): string | undefined {
+  const [workspace = '', expiry] = ticket.split('.');
+  const [given, expected] = [Buffer.from(ticket), Buffer.from(makeTicket(signer, workspace, Number(expiry)))];
+  const isOurs = given.length === expected.length && timingSafeEqual(given, expected);
+  return isOurs && Number(expiry) > nowMs ? workspace : undefined;
+}
