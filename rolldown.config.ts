@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
+import { fastSpread } from './scripts/fast-spread.ts';
 
 // The workspaces are inlined. Third-party packages stay outside, as the root's own dependencies.
 export default defineConfig({
@@ -9,6 +10,7 @@ export default defineConfig({
     agent: 'libs/agent/src/index.ts',
   },
   platform: 'node',
+  plugins: [fastSpread],
   external: (id) => !id.startsWith('.') && !id.startsWith('@onedoor/') && !isAbsolute(id),
   output: { dir: 'dist', cleanDir: true, keepNames: true },
 });

@@ -3,13 +3,10 @@ import type { AnyTable, Rows, Table } from './service.ts';
 
 const MAX_KEY_LENGTH = 200;
 
-export interface RowRef {
+/** A row of `null` is one that does not exist. */
+export interface RowChange {
   table: AnyTable;
   key: string;
-}
-
-/** A row of `null` is one that is known not to exist. */
-export interface RowChange extends RowRef {
   row: unknown;
 }
 
@@ -17,26 +14,45 @@ export function boundedKey(key: string): string {
   return key.length > MAX_KEY_LENGTH ? digestOf(key) : key;
 }
 
-export function idOfRow(table: AnyTable, key: string): string {
-  return `${table.name}/${boundedKey(key)}`;
+/** Values by table and key. Two maps, since joining the two into one string costs more than a decision does. */
+export class ByRow<Value> {
+  readonly #tables = new Map<AnyTable, Map<string, Value>>();
+
+  of(table: AnyTable): Map<string, Value> {
+    let rows = this.#tables.get(table);
+    if (!rows) {
+      rows = new Map();
+      this.#tables.set(table, rows);
+    }
+    return rows;
+  }
+
+  values(): Value[] {
+    return [...this.#tables.values()].flatMap((rows) => [...rows.values()]);
+  }
 }
 
 /** A batch's changes, over the rows that are known. It takes any other row to be absent, and notes that guess. */
 export class Draft implements Rows {
-  readonly changes = new Map<string, RowChange>();
-  readonly guesses = new Map<string, RowRef>();
-  readonly #known: (id: string) => unknown;
+  readonly changes = new Set<RowChange>();
+  readonly guesses: RowChange[] = [];
+  readonly #seen = new ByRow<RowChange>();
+  readonly #known: (table: AnyTable, key: string) => unknown;
 
-  constructor(known: (id: string) => unknown) {
+  constructor(known: (table: AnyTable, key: string) => unknown) {
     this.#known = known;
   }
 
-  get<Row>(table: Table<Row, unknown>, key: string): Row | undefined {
-    const id = idOfRow(table, key);
-    const change = this.changes.get(id);
-    const row = change ? change.row : this.#known(id);
-    if (row === undefined) this.guesses.set(id, { table, key: boundedKey(key) });
-    return (row ?? undefined) as Row | undefined;
+  get<Row>(table: Table<Row, unknown>, given: string): Row | undefined {
+    const key = boundedKey(given);
+    const seen = this.#seen.of(table);
+    let entry = seen.get(key);
+    if (!entry) {
+      entry = { table, key, row: this.#known(table, key) };
+      seen.set(key, entry);
+      if (entry.row === undefined) this.guesses.push(entry);
+    }
+    return (entry.row ?? undefined) as Row | undefined;
   }
 
   need<Row>(table: Table<Row, unknown>, key: string): Row {
@@ -45,8 +61,13 @@ export class Draft implements Rows {
     return row;
   }
 
-  put<Row>(table: Table<Row, unknown>, key: string, row: Row): void {
-    this.changes.set(idOfRow(table, key), { table, key: boundedKey(key), row });
+  put<Row>(table: Table<Row, unknown>, given: string, row: Row): void {
+    const key = boundedKey(given);
+    const seen = this.#seen.of(table);
+    const entry = seen.get(key) ?? { table, key, row };
+    entry.row = row;
+    seen.set(key, entry);
+    this.changes.add(entry);
   }
 
   patch<Row>(table: Table<Row, unknown>, key: string, change: Partial<Row>): void {

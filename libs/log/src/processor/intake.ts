@@ -18,6 +18,7 @@ import type { Rules } from './service.ts';
 const MAX_BATCH_ENTRIES = 500;
 const MAX_BATCH_CHARACTERS = 512 * 1024;
 
+const CompiledEnvelope = z.compile(Envelope);
 const CommandBatch = z.object({ v: z.number(), commands: z.array(z.unknown()) });
 
 /** The last sequence of each subject that a service reads. */
@@ -167,7 +168,7 @@ function parseCommands(rules: Rules, sequence: number, json: string): Entry[] {
   }
   refuseNewerFormat(batch.v, `Message ${sequence} of ${COMMANDS}`);
   return batch.commands.map((raw): Entry => {
-    const envelope = Envelope.safeParse(raw);
+    const envelope = CompiledEnvelope.safeParse(raw);
     if (!envelope.success) return { input: rejection(envelope.error) };
     const body = rules.commands.safeParse(envelope.data.body);
     return {

@@ -139,11 +139,11 @@ export class Leader {
     this.#head = { ...header, sequence };
     this.#recorded = intake.taken.commands + intake.taken.events;
     // The commit is the fact, so effects need not wait for its projection.
-    this.#effects.match(changes.values(), { resumed: false, position: sequence });
+    this.#effects.match(changes, { resumed: false, position: sequence });
     await store.project(changes, { sequence, counter: header.counter, commitId: id });
 
     const announced: string[] = [];
-    for (const { table, key, row } of changes.values()) {
+    for (const { table, key, row } of changes) {
       if (row === null) continue;
       this.#nextDueMs = Math.min(this.#nextDueMs, table.dueAtMs?.(row) ?? Number.POSITIVE_INFINITY);
       if (table.announce?.(row)) announced.push(key);
@@ -162,7 +162,7 @@ export class Leader {
   /** Inputs that record nothing, such as repeats, are passed by an empty commit. */
   async #recordPositions(intake: Intake, tolerated: number): Promise<void> {
     const { commands, events } = intake.taken;
-    if (commands + events - this.#recorded > tolerated) await this.#commit(newCommitId(), [], new Map(), intake);
+    if (commands + events - this.#recorded > tolerated) await this.#commit(newCommitId(), [], new Set(), intake);
   }
 
   /** Commands are dropped only behind a position that a commit holds. */

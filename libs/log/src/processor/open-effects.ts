@@ -1,9 +1,9 @@
-import { idOfRow, type RowChange } from './draft.ts';
+import { ByRow, type RowChange } from './draft.ts';
 import type { Performer } from './service.ts';
 
 /** Keeps the effects that are running equal to those that the rows call for. */
 export class OpenEffects {
-  readonly #open = new Map<string, { id: string; stop: (() => void) | undefined }>();
+  readonly #open = new ByRow<{ id: string; stop: (() => void) | undefined }>();
   readonly #performer: Performer;
   readonly #finish: (result: unknown) => void;
 
@@ -16,13 +16,13 @@ export class OpenEffects {
     const context = { ...how, finish: this.#finish };
     for (const { table, key, row } of changes) {
       if (!table.effect) continue;
-      const rowId = idOfRow(table, key);
-      const open = this.#open.get(rowId);
+      const ofTable = this.#open.of(table);
+      const open = ofTable.get(key);
       const effect = row === null ? undefined : table.effect(row);
       if (open?.id === effect?.id) continue;
       open?.stop?.();
-      if (effect) this.#open.set(rowId, { id: effect.id, stop: this.#performer.start(effect, context) });
-      else this.#open.delete(rowId);
+      if (effect) ofTable.set(key, { id: effect.id, stop: this.#performer.start(effect, context) });
+      else ofTable.delete(key);
     }
   }
 

@@ -3,10 +3,12 @@ import { z } from 'zod';
 import type { Rows, Rules, Table } from './service.ts';
 
 /** The events that the loop itself records for every service. */
-export const LoopEvent = z.discriminatedUnion('type', [
-  event('command.settled', { fingerprint: z.string().optional(), outcome: Outcome }),
-  event('input.rejected', { reason: z.string() }),
-]);
+export const LoopEvent = z.compile(
+  z.discriminatedUnion('type', [
+    event('command.settled', { fingerprint: z.string().optional(), outcome: Outcome }),
+    event('input.rejected', { reason: z.string() }),
+  ]),
+);
 export type LoopEvent = z.infer<typeof LoopEvent>;
 
 export interface OutcomeRow {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Health, isPermanent, messageOf, type RunningService } from '@onedoor/contracts';
 import { type Database, Lease, migrate } from '@onedoor/db';
 import type { Logger } from '@onedoor/telemetry';
+import { compile } from 'zod';
 import type { Log } from '../connect.ts';
 import { Leader } from './leader.ts';
 import { RowStore } from './row-store.ts';
@@ -32,10 +33,11 @@ export interface Foundation {
  */
 export function startProcessor(
   foundation: Foundation,
-  rules: Rules,
+  given: Rules,
   newPerformer: (term: number) => Performer,
 ): RunningService {
   const { log, db, databaseUrl, trimIntervalMs = TRIM_INTERVAL_MS } = foundation;
+  const rules = { ...given, commands: compile(given.commands), events: compile(given.events) };
   const logger = foundation.logger.child({ service: rules.name });
   let health: Health = { ready: false, state: 'starting' };
   let stopping = false;

@@ -1,13 +1,9 @@
 import type { ServiceName } from '@onedoor/contracts';
 import type { Lease } from '@onedoor/db';
-import { LRUCache } from 'lru-cache';
 import type { Position } from '../commit.ts';
-import { Draft, idOfRow, type RowChange, type RowRef } from './draft.ts';
+import { ByRow, Draft, type RowChange } from './draft.ts';
+import { RowCache } from './row-cache.ts';
 import type { AnyTable } from './service.ts';
-
-/** Measured as JSON. The lease makes this the only writer, so what it remembers cannot go stale. */
-const CACHE_CHARACTERS = 8 * 1024 * 1024;
-const CACHE_ENTRY_OVERHEAD = 100;
 
 export interface Checkpoint extends Position {
   commitId: string;
@@ -17,7 +13,7 @@ export interface Checkpoint extends Position {
 export class RowStore {
   readonly #lease: Lease;
   readonly #service: ServiceName;
-  readonly #cache = new LRUCache<string, { row: unknown }>({ maxSize: CACHE_CHARACTERS });
+  readonly #cache = new RowCache();
   readonly #statementNames = new Map<string, string>();
 
   constructor(lease: Lease, service: ServiceName) {
@@ -30,28 +26,32 @@ export class RowStore {
    * them exists, the work is run again, knowing more. Most guesses are right, so most work runs once.
    */
   async draft<Value>(work: (draft: Draft) => Value): Promise<{ draft: Draft; value: Value }> {
-    const read = new Map<string, unknown>();
+    // What was read is kept here too, so that the cache's turnover cannot undo progress.
+    const seen = new ByRow<unknown>();
+    const known = (table: AnyTable, key: string): unknown =>
+      seen.of(table).has(key) ? seen.of(table).get(key) : this.#cache.get(table, key);
     for (;;) {
-      const draft = new Draft((id) => (read.has(id) ? read.get(id) : this.#cache.get(id)?.row));
+      const draft = new Draft(known);
       const value = work(draft);
-      const found = await this.#read(draft.guesses.values());
-      if (found.size === 0) return { draft, value };
-      for (const id of draft.guesses.keys()) read.set(id, found.get(id) ?? null);
+      const found = await this.#read(draft.guesses);
+      if (found.length === 0) return { draft, value };
+      for (const { table, key } of draft.guesses) seen.of(table).set(key, null);
+      for (const { table, key, row } of found) seen.of(table).set(key, row);
     }
   }
 
   /** Writes the changed rows and the checkpoint in one statement, and so atomically. */
-  async project(changes: Map<string, RowChange>, checkpoint: Checkpoint): Promise<void> {
+  async project(changes: Iterable<RowChange>, checkpoint: Checkpoint): Promise<void> {
     const values: unknown[] = [this.#service, checkpoint.sequence, checkpoint.commitId, checkpoint.counter];
     const steps: string[] = [];
-    for (const [table, changed] of groupByTable(changes.values())) {
+    for (const [table, changed] of groupByTable(changes)) {
       const records: string[] = [];
       const deleted: string[] = [];
       let columns: string[] = [];
       for (const { key, row } of changed) {
         const record = row === null ? undefined : recordOf(table, key, row);
         const json = record ? JSON.stringify(record) : '';
-        this.#cache.set(idOfRow(table, key), { row }, { size: json.length + CACHE_ENTRY_OVERHEAD });
+        this.#cache.set(table, key, row, json.length);
         if (record) {
           if (records.push(json) === 1) columns = Object.keys(record).slice(1);
         } else deleted.push(key);
@@ -99,20 +99,19 @@ export class RowStore {
     return rows.map((found) => ({ table, ...found }));
   }
 
-  async #read(wanted: Iterable<RowRef>): Promise<Map<string, unknown>> {
-    const found = new Map<string, unknown>();
+  async #read(wanted: RowChange[]): Promise<RowChange[]> {
     const groups = groupByTable(wanted);
-    if (groups.length === 0) return found;
+    if (groups.length === 0) return [];
     const selects = groups.map(
-      ([{ name }], index) => `select '${name}/' || key as id, data::text from ${name} where key = any($${index + 1})`,
+      ([{ name }], index) => `select ${index} as index, key, data::text from ${name} where key = any($${index + 1})`,
     );
     const keys = groups.map(([, refs]) => refs.map((ref) => ref.key));
-    for (const { id, data } of await this.#query<{ id: string; data: string }>(selects.join(' union all '), keys)) {
-      const row: unknown = JSON.parse(data);
-      found.set(id, row);
-      this.#cache.set(id, { row }, { size: data.length + CACHE_ENTRY_OVERHEAD });
-    }
-    return found;
+    const found = await this.#query<{ index: number; key: string; data: string }>(selects.join(' union all '), keys);
+    return found.map(({ index, key, data }) => {
+      const change = { table: groups[index]?.[0] as AnyTable, key, row: JSON.parse(data) };
+      this.#cache.set(change.table, key, change.row, data.length);
+      return change;
+    });
   }
 
   #query<Row extends object>(text: string, values: unknown[]): Promise<Row[]> {
@@ -128,8 +127,8 @@ function recordOf(table: AnyTable, key: string, row: unknown): Record<string, un
 }
 
 /** Sorted by name, so that the same set of tables gives the same prepared statement. */
-function groupByTable<Ref extends RowRef>(refs: Iterable<Ref>): [AnyTable, Ref[]][] {
-  const groups = new Map<AnyTable, Ref[]>();
+function groupByTable(refs: Iterable<RowChange>): [AnyTable, RowChange[]][] {
+  const groups = new Map<AnyTable, RowChange[]>();
   for (const ref of refs) groups.get(ref.table)?.push(ref) ?? groups.set(ref.table, [ref]);
   return [...groups].sort(([a], [b]) => (a.name < b.name ? -1 : 1));
 }
