@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { addAutomationCommands } from './automation-commands.ts';
 import { addSetUpCommands } from './setup/commands.ts';
 import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT, SERVICE_NAMES } from './system/service-names.ts';
 
@@ -38,6 +39,7 @@ export function createProgram(): Command {
   addSystemCommands(program);
   addRunCommands(program);
   addAgentCommands(program);
+  addAutomationCommands(program, add);
   addCredentialCommands(program);
   return program;
 }

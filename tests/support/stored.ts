@@ -2,6 +2,7 @@ import { provisionerRules } from '@onedoor/channel-provisioner';
 import { coordinatorRules } from '@onedoor/coordinator';
 import { connectLog, replay, unpack } from '@onedoor/log';
 import { outboxRules } from '@onedoor/outbox';
+import { schedulerRules } from '@onedoor/scheduler';
 import { pino } from 'pino';
 import { expect } from 'vitest';
 import { createDatabase, snapshotOf } from './databases.ts';
@@ -11,6 +12,7 @@ export const silentLogger = pino({ level: 'silent' });
 // Replay uses no policy, so none is given.
 const RULES = {
   coordinator: coordinatorRules,
+  scheduler: schedulerRules,
   outbox: outboxRules(undefined),
   'channel-provisioner': provisionerRules({}),
 };

@@ -1,10 +1,13 @@
 import { DEFAULT_CONFIG_FILE, loadConfig, sealCredentials } from '@onedoor/config';
+import { listOverridden } from '@onedoor/db';
 import { type ClientOptions, withClient } from '../client.ts';
-import { print } from '../output.ts';
+import { print, remark } from '../output.ts';
+
+const OVERRIDES_SHOWN = 20;
 
 export function apply(options: ClientOptions & { config?: string; dryRun?: boolean }): Promise<void> {
   const dryRun = options.dryRun ?? false;
-  return withClient(options, async ({ log, up, submit }) => {
+  return withClient(options, async ({ log, db, up, submit }) => {
     // Named, so that a missing file is an error: applying no file would disable every agent.
     const config = loadConfig({ file: options.config ?? up?.configFile ?? DEFAULT_CONFIG_FILE, runsAgents: false });
     const definitions = await sealCredentials(config.definitions, log.secrets);
@@ -16,5 +19,11 @@ export function apply(options: ClientOptions & { config?: string; dryRun?: boole
     print(
       changes.length === 0 ? 'Nothing to change.' : `${dryRun ? 'Would apply' : 'Applied'}:\n  ${changes.join('\n  ')}`,
     );
+    for (const { automationId: id, enabledByHand, enabledInFile } of await listOverridden(db, OVERRIDES_SHOWN)) {
+      // The scheduler may not have taken this file in yet.
+      if (enabledByHand === (definitions.automations?.[id]?.enabled ?? enabledInFile)) continue;
+      const state = enabledByHand ? 'enabled' : 'disabled';
+      remark(`${id} differs from the file: it was ${state} by hand. "onedoor automations revert ${id}" undoes that.`);
+    }
   });
 }

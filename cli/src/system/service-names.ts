@@ -2,6 +2,7 @@
 export const SERVICE_NAMES = [
   'runner',
   'coordinator',
+  'scheduler',
   'channel-provisioner',
   'outbox',
   'ingress-slack',

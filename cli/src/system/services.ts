@@ -25,6 +25,8 @@ export interface Started extends RunningService {
 export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> = {
   coordinator: async (setting) => (await import('@onedoor/coordinator')).startCoordinator(setting),
 
+  scheduler: async (setting) => (await import('@onedoor/scheduler')).startScheduler(setting, setting.platforms),
+
   async 'channel-provisioner'(setting) {
     const { startProvisioner } = await import('@onedoor/channel-provisioner');
     const { config, installations } = setting;

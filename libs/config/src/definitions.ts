@@ -1,4 +1,5 @@
 import type { Definition, Definitions, Driver } from '@onedoor/contracts';
+import { automationProblems } from './automations.ts';
 import type { Problem } from './problems.ts';
 import type { Behaviour, ConfigFile } from './schema.ts';
 
@@ -55,13 +56,15 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
   return {
     settings: {
       admins: file.admins,
+      watches: file.watches,
       runsPerPersonPerMinute,
       defaultAgent,
       listeners,
       platforms: file.slack ? ['slack'] : [],
     },
     agents,
-    types: mapValues(file.types, (type) => define(type, [])),
+    types: mapValues(file.types, (type) => ({ ...define(type, []), automations: type.automations })),
+    automations: file.automations,
   };
 }
 
@@ -107,7 +110,7 @@ export function crossProblems(file: ConfigFile): Problem[] {
       });
     }
   }
-  return problems;
+  return [...problems, ...automationProblems(file.automations, file.agents)];
 }
 
 export function behavioursOf(file: ConfigFile): [string[], Behaviour][] {

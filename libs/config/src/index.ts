@@ -1,6 +1,10 @@
+export * from './automation-views.ts';
+export { readAutomation } from './automations.ts';
 export { type ResolvedDriver, resolveDriver, sealCredentials } from './credentials.ts';
 export { type Config, DEFAULT_CONFIG_FILE, type LoadOptions, loadConfig } from './load-config.ts';
+export { catchUp, firesFrom, nextFire } from './next-fire.ts';
 export { renderRoomName } from './room-name.ts';
+export { wordDuration } from './schedule.ts';
 export type { SignIn } from './sign-in.ts';
 export { parseDurationMs } from './values.ts';
 export { type Environment, mapStrings, readEnvironment } from './variables.ts';

@@ -1,5 +1,6 @@
 import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, messageOf, RemoteSettings } from '@onedoor/contracts';
 import { z } from 'zod';
+import { Automations, TypeAutomations, Watches } from './automations.ts';
 import { listeningShape } from './listening.ts';
 import { renderRoomName } from './room-name.ts';
 import { SignIn } from './sign-in.ts';
@@ -143,7 +144,11 @@ export const ConfigFile = z.strictObject({
   signIn: SignIn.optional(),
   limits: z.strictObject({ runsPerPersonPerMinute: Whole(1).default(30), ...agentLimits }).prefault({}),
   agents: z.record(Handle, Agent.superRefine(checkBehaviour)).default({}),
-  types: z.record(Handle, Behaviour.superRefine(checkBehaviour)).default({}),
+  types: z
+    .record(Handle, Behaviour.extend({ automations: TypeAutomations.optional() }).superRefine(checkBehaviour))
+    .default({}),
+  automations: Automations.default({}),
+  watches: Watches.prefault({}),
   slack: SlackSection.optional(),
   catchUp: CatchUpSection,
   delivery: z.strictObject({ maxAge: Duration.prefault('24h') }).prefault({}),

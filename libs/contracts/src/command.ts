@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export type ServiceName = 'coordinator' | 'outbox' | 'channel-provisioner';
+export type ServiceName = 'coordinator' | 'outbox' | 'channel-provisioner' | 'scheduler';
 
 export const Refusal = z.object({
   refused: z.enum([

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CHAT_COMMANDS } from './chat.ts';
 import { consoleCommands } from './console.ts';
 import { Definitions } from './definition.ts';
+import { StartJob } from './jobs.ts';
 import { MAX_RETRIES, MAX_TIMEOUT_MS } from './limits.ts';
 import { Artifact, Caller, Count, Email, Handle, Id, Mode, Said, TimeMs, Usage } from './values.ts';
 
@@ -66,6 +67,7 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
     sentAtMs: TimeMs,
     content: Said,
   }),
+  StartJob,
   command('run.cancel', { caller: Caller, runId: Id }),
   command('run.delegate', { runId: Id, agentId: Id, task: z.string() }),
   command('session.reset', { caller: Caller, agentId: Id.optional(), conversationKey: Id }),

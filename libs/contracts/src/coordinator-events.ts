@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { AutomationConfigured } from './automations.ts';
 import { CHAT_EVENTS } from './chat.ts';
 import { consoleEvents } from './console.ts';
 import { NoteKind, StepKind } from './coordinator-commands.ts';
 import { Definition, Settings } from './definition.ts';
 import { event } from './event.ts';
+import { JobEnded, Source } from './jobs.ts';
 import {
   Artifact,
   Author,
@@ -48,6 +50,10 @@ export const RunFacts = z.object({
   /** The agent's count of stops when it was queued. A later stop cancels it. No stop reaches a desk. */
   stops: Count.optional(),
   parent: z.object({ runId: Id, depth: Count }).optional(),
+  /** The scheduler asked for it. */
+  job: z.object({ jobId: Id, source: Source }).optional(),
+  /** It is a check in the background, of which nobody is told. */
+  silent: z.boolean().optional(),
 });
 export type RunFacts = z.infer<typeof RunFacts>;
 
@@ -134,6 +140,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   }),
   event('person.counted', { person: Id, sentAtMs: TimeMs }),
   event('thread.joined', { thread: z.string(), agentId, bound: z.boolean().optional(), person: Id }),
+  event('thread.opened', { thread: z.string(), agentId, runId }),
   event('route.changed', { platform: Id, room: Id, agentId: agentId.optional() }),
   event('route.moved', { platform: Id, room: Id, to: Id }),
   event('session.reset', { conversation: z.string(), sessionId: Id, person: Id }),
@@ -191,6 +198,8 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   }),
   event('note.saved', { note: NoteFacts, runId, content: content({ name: z.string(), text: z.string() }) }),
   event('note.forgotten', { noteId: Id, runId }),
+  AutomationConfigured,
+  JobEnded,
   DeliveryRequested,
 ]);
 export type CoordinatorEvent = z.infer<typeof CoordinatorEvent>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ConfiguredAutomation, TypeAutomation, WatchLimits } from './automations.ts';
 import { MessageFilter } from './message-filter.ts';
 import { Count, Email, Handle, Id } from './values.ts';
 
@@ -100,12 +101,17 @@ const Conduct = z.object({
  * How an agent, or every agent of a type, behaves. Stored by digest, so that a run keeps the one it began with. Its
  * staff desk is a definition too, and is stored by its own digest as well.
  */
-export const Definition = Conduct.extend({ room: RoomSettings.optional(), desk: Conduct.optional() });
+export const Definition = Conduct.extend({
+  room: RoomSettings.optional(),
+  desk: Conduct.optional(),
+  automations: z.record(Handle, TypeAutomation).optional(),
+});
 export type Definition = z.infer<typeof Definition>;
 
 export const Settings = z.object({
   admins: z.array(Email),
   runsPerPersonPerMinute: Count,
+  watches: WatchLimits.optional(),
   defaultAgent: Handle.optional(),
   /** The agents that listen to some room, so that routing need not read them all. */
   listeners: z.array(Handle).optional(),
@@ -119,6 +125,7 @@ export const Definitions = z.object({
   settings: Settings,
   agents: z.record(Handle, z.object({ name: z.string(), owner: Email, definition: Definition })),
   types: z.record(Handle, Definition),
+  automations: z.record(Handle, ConfiguredAutomation).optional(),
 });
 export type Definitions = z.infer<typeof Definitions>;
 

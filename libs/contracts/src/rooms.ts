@@ -153,6 +153,8 @@ export interface Rooms {
   create(name: string, wish: RoomWish, signal: AbortSignal): Promise<FoundRoom | { kind: 'taken' } | RoomFault>;
   /** Finds an existing room, and joins it. */
   attach(existing: string, signal: AbortSignal): Promise<FoundRoom | RoomFault>;
+  /** Finds a room by id or `#name`. With a person's address, only a room that they are in. */
+  locate(room: string, person: string | undefined, signal: AbortSignal): Promise<FoundRoom | RoomFault>;
   setTopic(room: string, topic: string, signal: AbortSignal): Promise<{ kind: 'done' } | RoomFault>;
   invite(
     room: string,

@@ -1,3 +1,4 @@
+import type { AgentFacts } from './coordinator-events.ts';
 import type { AgentRow, ApprovalRow, RunRow } from './coordinator-rows.ts';
 import { type Definition, isGuide, type Settings } from './definition.ts';
 import type { Caller } from './values.ts';
@@ -10,7 +11,7 @@ export function isAdmin(caller: Caller, settings: Admins): boolean {
   return caller.kind === 'operator' || (caller.kind === 'person' && !!settings?.admins.includes(caller.email));
 }
 
-export function mayManage(caller: Caller, agent: AgentRow, settings: Admins): boolean {
+export function mayManage(caller: Caller, agent: AgentFacts, settings: Admins): boolean {
   if (caller.kind === 'app') {
     return agent.createdBy === `app:${caller.name}` && caller.types.some((type) => type === agent.agentType);
   }

@@ -1,7 +1,9 @@
 import type {
   AgentRow,
   ApprovalRow,
+  AutomationRow,
   Definition,
+  FireRow,
   JoinedRoomRow,
   KeyRow,
   KnownAgent,
@@ -16,6 +18,7 @@ import type {
   SettingsRow,
   StepRow,
   SummaryRow,
+  WatchRow,
 } from '@onedoor/contracts';
 import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
@@ -56,6 +59,9 @@ interface Tables {
   notes: Projected<NoteRow> & { agent_id: string; kind: string; private_to: string | null; saved_at_ms: string };
   /** `name` is null for a room that we have left. */
   joined_rooms: Projected<JoinedRoomRow> & { platform: string; name: string | null };
+  automations: Projected<AutomationRow> & { agent_id: string; author: string };
+  fires: Projected<FireRow>;
+  watches: Projected<WatchRow> & { agent_id: string; author: string; status: string };
   provisioner_agents: Projected<KnownAgent>;
   rooms: Projected<RoomRow> & { agent_id: string };
   parts: Projected<PartRow> & { status: string };

@@ -1,3 +1,4 @@
+export * from './automations.ts';
 export * from './database.ts';
 export * from './definitions.ts';
 export * from './joined-rooms.ts';

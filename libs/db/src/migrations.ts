@@ -32,6 +32,7 @@ const STATEMENTS: Record<string, string> = {
     agents: { columns: ['owner text'], indexes: ['(owner)', OPEN] },
     loads: { indexes: [DUE] },
     backlog: {},
+    configured: {},
     api_keys: {},
     people: {},
     rates: {},
@@ -92,6 +93,25 @@ const STATEMENTS: Record<string, string> = {
     room_names: {},
     presences: {},
     joined_rooms: { columns: ['platform text', 'name text'], indexes: ['(platform, name)', OPEN] },
+  }),
+  '010-scheduler': createProjections({
+    scheduler_outcomes: {},
+    scheduler_settings: {},
+    scheduler_agents: {},
+    scheduler_profiles: {},
+    scheduler_types: { indexes: [DUE] },
+    scheduler_members: {},
+    scheduler_rooms: {},
+    jobs: { indexes: [OPEN] },
+    posts: { indexes: [OPEN] },
+    automations: { columns: ['agent_id text collate "C"', 'author text'], indexes: ['(agent_id)', DUE] },
+    automation_authors: {},
+    fires: {},
+    watches: {
+      columns: ['agent_id text collate "C"', 'author text', 'status text'],
+      indexes: ["(key) where status = 'active'", DUE],
+    },
+    watchers: {},
   }),
 };
 

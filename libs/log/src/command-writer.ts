@@ -8,6 +8,7 @@ import {
   type OutboxCommand,
   type Outcome,
   type ProvisionerCommand,
+  type SchedulerCommand,
   type ServiceName,
 } from '@onedoor/contracts';
 import { cleanJson } from './clean-json.ts';
@@ -28,6 +29,7 @@ const MAX_RESUBMIT_MS = 8000;
 export interface Bodies {
   coordinator: CoordinatorCommand;
   outbox: OutboxCommand;
+  scheduler: SchedulerCommand;
   'channel-provisioner': ProvisionerCommand;
 }
 

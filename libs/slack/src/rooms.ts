@@ -2,6 +2,7 @@ import type { FoundRoom, RoomFault, Rooms } from '@onedoor/contracts';
 import type { WebClient } from '@slack/web-api';
 import { type Channel, Directory } from './directory.ts';
 import { codeOf, faultOf } from './faults.ts';
+import { roomLocator } from './locate-room.ts';
 import { escapeText } from './mrkdwn.ts';
 import { patiently } from './patiently.ts';
 
@@ -34,7 +35,10 @@ function roomFaultOf(error: unknown): RoomFault {
 
 export function createRooms(client: WebClient, botUserId: () => Promise<string | undefined>): Rooms {
   const directory = new Directory(client);
+  const locate = roomLocator(client, directory);
   return {
+    locate: (room, person, signal) => locate(room, person, signal).catch(roomFaultOf),
+
     async create(name, wish, signal) {
       try {
         if (wish.private && (await directory.usersOf(wish.people, signal)).size === 0) {

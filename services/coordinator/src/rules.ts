@@ -15,6 +15,9 @@ import { endLogin, loginEvolvers, logins, startLogin } from './console/logins.ts
 import { minutes } from './console/minutes.ts';
 import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
+import { configured, jobEvolvers } from './jobs/configured.ts';
+import { followPost, type PartSent, SCHEDULED_POST_MARKER, scheduledPostEvolvers } from './jobs/scheduled-posts.ts';
+import { startJob } from './jobs/start-job.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { chatHandlers } from './routing/commands.ts';
 import { routingEvolvers } from './routing/evolve.ts';
@@ -39,6 +42,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   ...chatHandlers,
   'input.ignore': ({ reason }, decision) => ignore(reason, decision),
   'run.start': startRun,
+  'job.start': startJob,
   'run.cancel': cancelRunById,
   'run.delegate': delegate,
   'session.reset': resetSessionByKey,
@@ -70,6 +74,8 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...previewEvolvers,
   ...stepEvolvers,
   ...noteEvolvers,
+  ...jobEvolvers,
+  ...scheduledPostEvolvers,
   ...loginEvolvers,
   ...retryEvolvers,
 };
@@ -86,17 +92,19 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   name: 'coordinator',
   tables: [
     ...[logins, minutes],
-    ...[settings, definitions, types, agents, apiKeys],
+    ...[settings, definitions, types, agents, apiKeys, configured],
     ...[routes, threads, chains, people, held, rates],
     ...[runs, conversations, summaries, loads, backlog],
     ...[steps, approvals, notes],
   ],
   commands: CoordinatorCommand,
   events: CoordinatorEvent,
-  follows: { 'channel-provisioner': FOLLOWED_ROOM_EVENTS },
+  follows: { 'channel-provisioner': FOLLOWED_ROOM_EVENTS, outbox: ['part.sent'] },
+  followsOnlyWith: { outbox: SCHEDULED_POST_MARKER },
   decide(input, decision) {
     if (input.kind === 'command') return decideCommand(input.command, decision);
-    if (input.kind === 'event') followRooms(input.event as Recorded<BindingEvent>, decision);
+    if (input.kind === 'event' && input.from === 'outbox') followPost(input.event as Recorded<PartSent>, decision);
+    else if (input.kind === 'event') followRooms(input.event as Recorded<BindingEvent>, decision);
     if (input.kind === 'result') takeResult(input.result, decision);
     if (input.kind === 'due') takeTimer(input.table, input.key, decision);
     return undefined;

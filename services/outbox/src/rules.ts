@@ -28,6 +28,7 @@ export function outboxRules(policy: Policy): Rules<OutboxCommand, OutboxEvent, P
     events: OutboxEvent,
     follows: {
       coordinator: ['delivery.requested', 'approval.ended'],
+      scheduler: ['delivery.requested'],
       'channel-provisioner': ['delivery.requested', 'room.moved'],
     },
     decide(input, decision) {

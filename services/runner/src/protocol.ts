@@ -10,6 +10,7 @@ import type {
   StepRow,
   StepVerdict,
 } from '@onedoor/contracts';
+import type { ScheduleRequest } from './host/scheduling.ts';
 
 // A runner is a host, which holds the connections and the keys, and workers, which run agents' code and hold neither.
 
@@ -36,6 +37,7 @@ export const JOB_RUN_FIELDS = [
   'addressed',
   'private',
   'desk',
+  'job',
 ] as const;
 
 /** All that an attempt starts from. */
@@ -103,6 +105,7 @@ export interface HostCalls {
   readRoom(query: RoomQuery): Promise<string>;
   systemState(): Promise<SystemState>;
   deskReport(topic: DeskTopic): Promise<unknown>;
+  schedule(request: ScheduleRequest): Promise<unknown>;
   switchAgent(enabled: boolean): Promise<void>;
 }
 

@@ -10,6 +10,7 @@ import { agentRoutes } from './routes/agents.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { automationRoutes } from './routes/automations.ts';
 import { coworkerRoutes } from './routes/coworkers.ts';
 import { fileRoutes } from './routes/files.ts';
 import { keyRoutes } from './routes/keys.ts';
@@ -17,6 +18,7 @@ import { operationRoutes } from './routes/operations.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { signInRoutes } from './routes/sign-in.ts';
+import { watchRoutes } from './routes/watches.ts';
 import { authenticate } from './sign-in/logins.ts';
 
 const prefix = '/api/v1';
@@ -67,6 +69,8 @@ export async function webRoutes(app: FastifyInstance, options: WebOptions): Prom
     auditRoutes,
     approvalRoutes,
     agentRoutes,
+    automationRoutes,
+    watchRoutes,
     fileRoutes,
   ]) {
     app.register(

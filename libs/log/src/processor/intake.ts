@@ -135,7 +135,8 @@ export class Intake {
     let previous = this.positions.followed[service] ?? { sequence: 0, counter: 0 };
     if (previous.sequence >= head) onHead();
     const types = new Set(this.#rules.follows[service]);
-    const markers = [...types].map((type) => `"type":"${type}"`);
+    const only = this.#rules.followsOnlyWith?.[service];
+    const markers = only ? [only] : [...types].map((type) => `"type":"${type}"`);
     const from = { stream: EVENTS, subject: eventSubject(service), afterSequence: previous.sequence };
     for await (const { sequence, json } of readSubject(this.#log, from, this.#signal)) {
       // Most commits hold nothing for a given follower, and a search is far cheaper than a parse.

@@ -18,6 +18,7 @@ export interface OutcomeRow {
 
 export const OUTCOMES: Record<ServiceName, Table<OutcomeRow>> = {
   coordinator: { name: 'coordinator_outcomes' },
+  scheduler: { name: 'scheduler_outcomes' },
   outbox: { name: 'outbox_outcomes' },
   'channel-provisioner': { name: 'provisioner_outcomes' },
 };

@@ -53,6 +53,8 @@ export interface Rules<Command = unknown, Event extends { type: string } = { typ
   events: ZodType<Event>;
   /** The types of other services' events that it takes as inputs. */
   follows: Partial<Record<ServiceName, string[]>>;
+  /** Text that a service's commit must hold to be of interest, where the types alone would let too much through. */
+  followsOnlyWith?: Partial<Record<ServiceName, string>>;
   decide(input: Input<Command, Result>, decision: Decision<Event>): Outcome | undefined;
   /** The only code that changes a row. It reads no clock, config or random source. */
   evolve(event: Recorded<Event>, rows: Rows): void;

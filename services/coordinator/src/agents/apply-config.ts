@@ -7,6 +7,7 @@ import {
   refuse,
 } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
+import { changeAutomations } from '../jobs/configured.ts';
 import { agents, definitions, settingsOf, types } from './tables.ts';
 
 /** Records only what differs, so that applying the same file again changes nothing. */
@@ -59,6 +60,7 @@ export function applyConfig({ definitions: wanted, dryRun }: CommandOf<'config.a
   if (digestOfValue(old) !== digestOfValue({ ...wanted.settings, ...ids })) {
     change('change settings', { type: 'settings.changed', settings: wanted.settings, ...ids });
   }
+  changeAutomations(wanted.automations, decision, change);
 
   if (!dryRun) for (const event of events) decision.emit(event);
   return { result: { changes } };

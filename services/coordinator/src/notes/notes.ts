@@ -25,8 +25,18 @@ export const noteEvolvers = {
   'note.forgotten': ({ noteId }, rows) => rows.delete(notes, noteId),
 } satisfies SliceEvolvers;
 
-function idOfNote(run: RunRow, { kind, name }: { kind: string; name: string }, privateTo: string | undefined): string {
+function idOfNote(
+  run: Pick<RunRow, 'agentId'>,
+  { kind, name }: { kind: string; name: string },
+  privateTo: string | undefined,
+): string {
   return digestOfValue([run.agentId, kind, privateTo, name.trim().toLowerCase()]).slice(0, 32);
+}
+
+/** A person's own playbook stands before a shared one of that name. */
+export function findPlaybook(decision: Decision, agentId: string, name: string, person?: string): string | undefined {
+  const ids = [person, undefined].map((scope) => idOfNote({ agentId }, { kind: 'playbook', name }, scope));
+  return ids.map((id) => decision.get(notes, id)).find(Boolean)?.text;
 }
 
 export function saveNote(command: CommandOf<'note.save'>, decision: Decision): Outcome {

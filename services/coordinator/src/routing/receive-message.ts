@@ -9,6 +9,7 @@ import {
 import { isNamed, isOpenTo } from '../agents/access.ts';
 import { type CurrentAgent, deskOf, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
+import { briefOnPost } from '../jobs/scheduled-posts.ts';
 import { notAllowed, say } from '../notices.ts';
 import { requestRun } from '../runs/request-run.ts';
 import { conversations } from '../runs/tables.ts';
@@ -92,6 +93,7 @@ function answer(message: Received, route: Route, current: CurrentAgent, to: Dest
     mode: 'auto',
     content: { ...message.content, author: bot?.names[0] ?? identity?.name, joinsLate: joinsLate || undefined },
   });
+  if ('result' in outcome && joinsLate) briefOnPost(route.thread, outcome.result.runId, decision);
   if ('result' in outcome && inThread && !route.listening) joinThread(message, route, current, senderId, decision);
   return outcome;
 }

@@ -6,7 +6,9 @@ export interface ThreadRow {
   /** It began in the agent's own room, so the desk answers in it. */
   bound?: boolean;
   /** Whoever first brought an agent in. */
-  starter: string;
+  starter?: string;
+  /** The run whose scheduled post it began with, until someone replies. */
+  postOf?: string;
   /** Several people talk here, so a message is not always meant for the agent. */
   crowded?: boolean;
   /** Until the next mention. */

@@ -59,7 +59,7 @@ export function whoAnswers(message: ChatMessage, rows: Decision): Routing {
     thread && (thread.bound ? thread.agentId === room?.agentId : isInService(rows.need(agents, thread.agentId)));
   const forAnother = handle ? handle.agentId !== thread?.agentId : addressee === 'someone-else' && !called;
   if (follows && !forAnother) {
-    const alone = !thread.crowded && thread.starter === idOfSender(place.platform, message.sender);
+    const alone = !thread.crowded && [undefined, idOfSender(place.platform, message.sender)].includes(thread.starter);
     return [{ ...here, ...handle, agentId: thread.agentId, bound: thread.bound, addressed: called || alone }];
   }
 

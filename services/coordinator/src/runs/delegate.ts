@@ -30,6 +30,7 @@ export function delegate({ runId, agentId, task }: CommandOf<'run.delegate'>, de
     sender: parent.sender,
     app: parent.app,
     private: parent.private,
+    silent: parent.silent,
     addressed: true,
     headless: true,
     mode: 'auto',

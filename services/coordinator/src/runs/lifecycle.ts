@@ -93,6 +93,10 @@ function finishRun(
   const [first, next] = decision.need(conversations, run.conversation).open;
   endPreview(decision, run);
   decision.emit({ type: 'run.finished', runId: run.runId, status, person, content });
+  if (run.job) {
+    const { runId, sessionId } = run;
+    decision.emit({ type: 'job.ended', jobId: run.job.jobId, runId, sessionId, status, content });
+  }
   for (const approvalId of decision.need(runs, run.runId).pendingApprovals ?? []) {
     decision.emit({ type: 'approval.ended', approvalId, status: 'withdrawn' });
   }

@@ -18,7 +18,8 @@ import { exhaustedBudget } from './budget.ts';
 import { beginRun } from './lifecycle.ts';
 import { conversations, runs } from './tables.ts';
 
-type Stated = 'person' | 'sender' | 'app' | 'private' | 'to' | 'addressed' | 'headless' | 'mode' | 'parent';
+type Stated =
+  'person' | 'sender' | 'app' | 'private' | 'to' | 'addressed' | 'headless' | 'mode' | 'parent' | 'job' | 'silent';
 
 export interface RunRequest extends Pick<RunFacts, Stated> {
   /** With none, the run has a session of its own. */
@@ -41,7 +42,8 @@ export function requestRun(decision: Decision, current: CurrentAgent, request: R
 
   const first = session?.open[0] === undefined ? undefined : decision.need(runs, session.open[0]);
   const awaited = (first?.pendingApprovals ?? []).map((approvalId) => decision.need(approvals, approvalId));
-  const asker = [request.person, countedAs];
+  // A job is in a person's name, but is not their answer.
+  const asker = request.job ? [] : [request.person, countedAs];
   const question = awaited.find(
     ({ kind, approvers }) => kind === 'question' && approvers.some((one) => asker.includes(one)),
   );

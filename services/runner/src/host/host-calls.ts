@@ -20,6 +20,7 @@ import { findNotes } from './notes.ts';
 import type { RunnerOptions } from './options.ts';
 import { persist } from './persist.ts';
 import type { Redactor } from './redactor.ts';
+import { schedule } from './scheduling.ts';
 import { readRoom } from './transcripts.ts';
 
 const ENDING_WAIT_MS = 5000;
@@ -67,6 +68,7 @@ export function hostCallsFor(
     forgetNote: (note) => submit({ ...note, type: 'note.forget', ...attempt }),
     switchAgent: (enabled) => submit({ type: 'desk.switch', ...attempt, enabled }),
     readRoom: (query) => readRoom(options, run, query),
+    schedule: (request) => schedule(options, { run, redactor, signal }, request),
     deskReport: (topic) => deskReport(db, run, topic),
     findNotes: (query) => patiently(() => findNotes(db, run, query)),
 

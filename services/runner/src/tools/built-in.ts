@@ -4,6 +4,7 @@ import { type BuiltIn, builtIn, type Scope } from './define-built-in.ts';
 import { DESK_TOOLS } from './desk-tools.ts';
 import { ROOM_TOOLS } from './room-tools.ts';
 import type { RunnableTool } from './runnable-tool.ts';
+import { SCHEDULE_TOOLS } from './schedule-tools.ts';
 import { readSkill } from './skills.ts';
 
 export const ASK_PERSON = 'ask_person';
@@ -16,6 +17,7 @@ const Name = FileName.toLowerCase();
 
 const BUILT_INS: BuiltIn[] = [
   ...DESK_TOOLS,
+  ...SCHEDULE_TOOLS,
   ...ROOM_TOOLS,
   builtIn(
     {

@@ -1,0 +1,6 @@
+import { z } from 'zod';
+import { AUTOMATION_COMMANDS } from './automations.ts';
+
+export const SchedulerCommand = z.discriminatedUnion('type', [...AUTOMATION_COMMANDS]);
+export type SchedulerCommand = z.infer<typeof SchedulerCommand>;
+export type SchedulerCommandOf<Type extends SchedulerCommand['type']> = Extract<SchedulerCommand, { type: Type }>;

@@ -1,0 +1,160 @@
+import { firesFrom, nextFire } from '@onedoor/config';
+import {
+  type Actor,
+  type AutomationFacts,
+  type AutomationRow,
+  Handle,
+  idOfFire,
+  isAdmin,
+  isEnabled,
+  mayManage,
+  maySeeAutomation,
+  nameOfActor,
+  type Outcome,
+  PERSON_ROOM_PREFIX,
+  type Refusal,
+  refuse,
+  type SchedulerCommandOf,
+  type Target,
+} from '@onedoor/contracts';
+import { knownAgents, settingsOf } from '../agents/tables.ts';
+import type { Decision } from '../decision.ts';
+import { define, reschedule } from './configure.ts';
+import { startFire } from './fire.ts';
+import { authors, automations } from './tables.ts';
+
+const MAX_PER_PERSON = 100;
+const MIN_CHAT_INTERVAL_MS = 60_000;
+
+type Put = SchedulerCommandOf<'automation.put'>;
+
+function find(by: Actor, automationId: string, decision: Decision): AutomationRow | Refusal {
+  const row = decision.get(automations, automationId);
+  const agent = row && decision.get(knownAgents, row.agentId);
+  if (row && agent && maySeeAutomation(by, row, agent, settingsOf(decision))) return row;
+  return refuse('not_found', `You have no automation "${automationId}".`);
+}
+
+const inFile = ({ automationId }: AutomationRow): Refusal =>
+  refuse('conflict', `The automation "${automationId}" is from the config. Change it there.`);
+
+/** Creates an automation, disabled, or changes one. Whoever writes it is its author from then on. */
+export function putAutomation(command: Put, decision: Decision): Outcome {
+  const { by, automationId, agentId, plan, work } = command;
+  const agent = decision.get(knownAgents, agentId);
+  const old = decision.get(automations, automationId);
+  // Being an admin is not enough: a run spends its owner's credentials.
+  const allowed = agent && (by.kind === 'asker' ? by.agentId === agentId && !by.desk : mayManage(by, agent, undefined));
+  if (!allowed || agent.retired)
+    return refuse('not_found', `There is no agent "${agentId}" that you own or operate. Check its id.`);
+  if (old && (command.onlyNew || 'refused' in find(by, automationId, decision)))
+    return refuse('conflict', `The id "${automationId}" is taken. Choose another.`);
+  if (old?.enabledInFile !== undefined) return inFile(old);
+  const refusal = refusalOf(command, old, decision);
+  if (refusal) return refusal;
+
+  const origin = by.kind === 'asker' ? 'chat' : 'api';
+  define({ ...plan, ...authorship(by, plan.to, decision), automationId, agentId, origin }, work, decision);
+  const row = decision.need(automations, automationId);
+  // What a person enabled is not what it says now.
+  if (row !== old && by.kind === 'app' && isEnabled(row)) setSwitch(row, false, by, decision);
+  return { result: { created: !old } };
+}
+
+function refusalOf(
+  { by, automationId, plan }: Put,
+  old: AutomationRow | undefined,
+  decision: Decision,
+): Refusal | undefined {
+  const id = Handle.safeParse(automationId);
+  if (!id.success) return refuse('invalid', `The id ${id.error.issues[0]?.message}.`);
+  const [firstMs, secondMs = Infinity] = firesFrom(plan.schedule, nextFire(plan.schedule, decision.nowMs), 2);
+  if (firstMs === undefined) return refuse('invalid', 'That time has passed. Name one in the future.');
+  if (by.kind === 'asker' && secondMs - firstMs < MIN_CHAT_INTERVAL_MS)
+    return refuse('invalid', 'An automation that is made in a chat fires once a minute at most.');
+  if (by.kind === 'app' && plan.to.some((target) => typeof target !== 'string'))
+    return refuse('forbidden', 'An application may send only to "owner" and to "room", the agent\'s own.');
+  if (by.kind === 'asker' && !by.insider && !plan.to.every((target) => isWhereAsked(by, target)))
+    return refuse('forbidden', 'This person may have it sent only to where they asked.');
+  const author = nameOfActor(by);
+  const limited = (by.kind === 'person' || by.kind === 'asker') && old?.author !== author;
+  if (limited && (decision.get(authors, author)?.automations ?? 0) >= MAX_PER_PERSON)
+    return refuse('limit_reached', `One person can have ${MAX_PER_PERSON} automations. Delete one first.`);
+  return undefined;
+}
+
+function isWhereAsked(by: Actor, target: Target): boolean {
+  if (by.kind !== 'asker' || typeof target === 'string') return false;
+  return target.platform === by.to?.platform && target.room === by.to.room;
+}
+
+type Authorship = Pick<AutomationFacts, 'author' | 'as' | 'postsAs' | 'private' | 'conversation'>;
+
+function authorship(by: Actor, to: Target[], decision: Decision): Authorship {
+  const author = nameOfActor(by);
+  if (by.kind === 'operator' || by.kind === 'app') return { author, as: by };
+  const isAuthor = (target: Target): boolean =>
+    (typeof target !== 'string' && target.room === PERSON_ROOM_PREFIX + author) ||
+    (by.kind === 'asker' && by.private && isWhereAsked(by, target));
+  const alone = to.every(isAuthor);
+  if (by.kind === 'person')
+    return { author, as: by, private: alone, postsAs: isAdmin(by, settingsOf(decision)) ? undefined : author };
+  const as = { kind: 'asker', runId: by.runId } as const;
+  return {
+    author,
+    as,
+    private: alone,
+    postsAs: alone || !by.insider ? undefined : author,
+    conversation: by.conversation,
+  };
+}
+
+function setSwitch(row: AutomationRow, enabled: boolean | undefined, by: Actor, decision: Decision): void {
+  const { automationId } = row;
+  // To agree with the file is to follow it again.
+  const byHand = enabled === row.enabledInFile ? undefined : enabled;
+  if (byHand === row.enabledByHand) return;
+  decision.emit({ type: 'automation.switched', automationId, enabled: byHand, person: nameOfActor(by) });
+  reschedule(automationId, row, decision);
+}
+
+const isRemoved = ({ automationId }: AutomationRow): Refusal =>
+  refuse('conflict', `The automation "${automationId}" is no longer in the config, or its agent is retired.`);
+
+export function switchAutomation(command: SchedulerCommandOf<'automation.switch'>, decision: Decision): Outcome {
+  const { by, automationId, enabled } = command;
+  const row = find(by, automationId, decision);
+  if ('refused' in row) return row;
+  if (enabled !== false && (by.kind === 'asker' || by.kind === 'app'))
+    return refuse('forbidden', 'Only a person enables an automation. Use a personal key, the console or the CLI.');
+  if (enabled === undefined && row.enabledInFile === undefined)
+    return refuse('conflict', `The automation "${automationId}" is not from the config. Enable or disable it.`);
+  if (enabled && row.removed) return isRemoved(row);
+  if (enabled && !isEnabled(row) && nextFire(row.schedule, decision.nowMs, row.offsetMs) === undefined)
+    return refuse('conflict', 'Its time has passed. Give it a new one, or run it now.');
+  setSwitch(row, enabled, by, decision);
+  return { result: {} };
+}
+
+/** It need not be enabled, so that it can be tried first. */
+export function runAutomation({ by, automationId }: SchedulerCommandOf<'automation.run'>, decision: Decision): Outcome {
+  const row = find(by, automationId, decision);
+  if ('refused' in row) return row;
+  if (by.kind === 'asker' && !by.desk) return refuse('forbidden', 'Only the staff desk runs an automation.');
+  if (row.removed) return isRemoved(row);
+  if (row.running) return refuse('conflict', 'Its last fire is still running. Wait for that, or cancel its run.');
+  const fireId = `${idOfFire(automationId, decision.nowMs)}-${decision.newId('now')}`;
+  startFire(row, { fireId, automationId, scheduledAtMs: decision.nowMs, person: nameOfActor(by) }, decision);
+  return { result: { fireId } };
+}
+
+export function deleteAutomation(command: SchedulerCommandOf<'automation.delete'>, decision: Decision): Outcome {
+  const { by, automationId } = command;
+  const row = find(by, automationId, decision);
+  if ('refused' in row) return row;
+  if (row.enabledInFile !== undefined && !row.removed) return inFile(row);
+  if (by.kind === 'asker' && by.person !== row.author)
+    return refuse('forbidden', 'Only its author can have it deleted.');
+  decision.emit({ type: 'automation.deleted', automationId, person: nameOfActor(by) });
+  return { result: {} };
+}

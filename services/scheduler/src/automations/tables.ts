@@ -1,0 +1,54 @@
+import type { AutomationRow, FireRow } from '@onedoor/contracts';
+import type { Rows, Table } from '@onedoor/log';
+import type { SliceEvolvers } from '../decision.ts';
+
+export const automations: Table<AutomationRow> = {
+  name: 'automations',
+  columns: ({ agentId, author }) => ({ agent_id: agentId, author }),
+  dueAtMs: ({ nextAtMs }) => nextAtMs,
+};
+
+/** A fire's id begins with its automation's, and sorts by time. */
+export const fires: Table<FireRow> = { name: 'fires' };
+
+/** How many automations each author has. */
+export const authors: Table<{ automations: number }> = { name: 'automation_authors' };
+
+function count(rows: Rows, automation: Pick<AutomationRow, 'author'> | undefined, change: number): void {
+  if (!automation) return;
+  rows.put(authors, automation.author, {
+    automations: (rows.get(authors, automation.author)?.automations ?? 0) + change,
+  });
+}
+
+export const automationEvolvers = {
+  'automation.defined'({ automation, content, atMs }, rows) {
+    const old = rows.get(automations, automation.automationId);
+    const { enabledByHand, nextAtMs, running, createdAtMs = atMs } = old ?? {};
+    const kept = { enabledByHand, nextAtMs, running, createdAtMs };
+    rows.put(automations, automation.automationId, { ...automation, ...content, ...kept });
+    count(rows, old, -1);
+    count(rows, automation, 1);
+  },
+  'automation.switched': ({ automationId, enabled }, rows) =>
+    rows.patch(automations, automationId, { enabledByHand: enabled }),
+  'automation.scheduled': ({ automationId, nextAtMs }, rows) => rows.patch(automations, automationId, { nextAtMs }),
+  'automation.removed': ({ automationId }, rows) =>
+    rows.patch(automations, automationId, { removed: true, nextAtMs: undefined }),
+  'automation.deleted'({ automationId }, rows) {
+    count(rows, rows.get(automations, automationId), -1);
+    rows.delete(automations, automationId);
+  },
+
+  'fire.recorded'({ fire, content, atMs }, rows) {
+    rows.put(fires, fire.fireId, { ...fire, ...content, recordedAtMs: atMs });
+    if (fire.status === 'running') rows.patch(automations, fire.automationId, { running: fire.fireId });
+  },
+  'fire.started': ({ fireId, runId }, rows) => rows.patch(fires, fireId, { runId }),
+  'fire.ended'({ fireId, status, runId, content }, rows) {
+    const { automationId } = rows.need(fires, fireId);
+    rows.patch(fires, fireId, { status, ...(runId && { runId }), ...content });
+    if (rows.get(automations, automationId)?.running === fireId)
+      rows.patch(automations, automationId, { running: undefined });
+  },
+} satisfies SliceEvolvers;

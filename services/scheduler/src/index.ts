@@ -1,0 +1,2 @@
+export { schedulerRules } from './rules.ts';
+export { startScheduler } from './scheduler.ts';
