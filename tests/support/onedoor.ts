@@ -15,6 +15,8 @@ export const BOB = 'bob@example.com';
 export const ECHO = 'export default async (turn) => `You said: ${turn.text}`;';
 
 const ROOT_KEY = 'a-root-key-for-tests-alone';
+/** A preview has no delivery's id until the answer has taken its place. */
+export const isFinished = ({ metadata }) => metadata?.event_type === 'onedoor_delivery';
 const quiet = () => {};
 /** Unless a test gives a `channel`, so that no introduction is among the posts that it counts. */
 const withoutRooms = (agents) =>
@@ -174,10 +176,11 @@ async function create({
       return ts;
     },
     mention: (text, where) => onedoor.say(`<@${slack.botUserId}> ${text}`, where),
-    /** Waits until a thread has this many replies, and gives the text of all that it has. */
+    /** Waits until a thread has this many finished replies, and gives the text of all that it has. */
     async replies(threadTs, count = 1, channel = 'C1') {
-      await waitFor(() => slack.replies(channel, threadTs).length >= count);
-      return slack.replies(channel, threadTs).map(({ text }) => text);
+      const finished = () => slack.replies(channel, threadTs).filter(isFinished);
+      await waitFor(() => finished().length >= count);
+      return finished().map(({ text }) => text);
     },
 
     query: (text, values) => withConnection(onedoor.stores.databaseUrl, (query) => query(text, values)),
@@ -195,6 +198,8 @@ async function create({
       });
       const unfinished = "select 1 from runs where status in ('queued', 'running')";
       await waitFor(async () => (await onedoor.query(unfinished)).length === 0);
+      const ended = (await onedoor.events('preview.ended')).length;
+      await waitFor(async () => ended === 0 || (await onedoor.events('preview.closed')).length >= ended);
       const requested = (await onedoor.events('delivery.requested')).map(({ deliveryId }) => `${deliveryId}.0`);
       const done =
         "select count(*) filter (where key = any($1))::int as accepted, count(*) filter (where status in ('waiting', 'sending', 'checking'))::int as open from parts";

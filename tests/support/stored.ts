@@ -13,7 +13,7 @@ export const silentLogger = pino({ level: 'silent' });
 const RULES = {
   coordinator: coordinatorRules,
   scheduler: schedulerRules,
-  outbox: outboxRules(undefined),
+  outbox: outboxRules({}),
   'channel-provisioner': provisionerRules({}),
 };
 

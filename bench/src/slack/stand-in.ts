@@ -59,6 +59,9 @@ function call(method: string | undefined, form: URLSearchParams, replies: Replie
       replies.take({ channel: form.get('channel'), thread: form.get('thread_ts'), text });
       return { channel: CHANNEL, ts: `2000000000.${String(replies.postCount).padStart(6, '0')}` };
     }
+    // For a turn that has waited a moment, as in a burst.
+    case 'assistant.threads.setStatus':
+      return {};
     case 'auth.test':
       return { team_id: TEAM, user_id: BOT_USER, user: 'bot', bot_id: 'BBENCH' };
     case 'users.info': {

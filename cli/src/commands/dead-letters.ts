@@ -19,7 +19,10 @@ export function listDeadLetters(options: ClientOptions): Promise<void> {
   });
 }
 
-export function settleDeadLetter(command: OutboxCommand, options: ClientOptions): Promise<void> {
+export function settleDeadLetter(
+  command: Extract<OutboxCommand, { partId: string }>,
+  options: ClientOptions,
+): Promise<void> {
   return withClient(options, async ({ submit }) => {
     await submit<unknown, 'outbox'>('outbox', command);
     remark(

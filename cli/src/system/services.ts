@@ -5,7 +5,7 @@ import { type Foundation, watchCapacity } from '@onedoor/log';
 import type { Installations } from '@onedoor/slack';
 import type { FastifyInstance } from 'fastify';
 import { LINK_READERS } from './links.ts';
-import { POST_LIMITS, ROOM_NAME_RULES } from './platforms.ts';
+import { ROOM_NAME_RULES } from './platforms.ts';
 import { SERVICE_NAMES, type Service } from './service-names.ts';
 
 export interface Setting extends Foundation {
@@ -36,13 +36,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     });
   },
 
-  async outbox(setting) {
-    const { startOutbox } = await import('@onedoor/outbox');
-    return startOutbox(setting, setting.platforms, {
-      maxAgeMs: () => setting.config().delivery.maxAge,
-      limits: POST_LIMITS,
-    });
-  },
+  outbox: async (setting) => (await import('./outbox.ts')).startOutboxWithEmail(setting),
 
   async runner({ log, db, logger, platforms, config, url }) {
     const { startRunner } = await import('@onedoor/runner');
@@ -79,7 +73,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
 
 /** Agents' code gets the environment, but not the keys to Onedoor's own stores and platforms. */
 function withoutOurSecrets({ environment, signIn, slack }: Config): Environment {
-  const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, ...rest } = environment;
+  const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, SMTP_URL: _mail, ...rest } = environment;
   const tokens: unknown[] = [
     signIn?.clientSecret,
     slack?.botToken,

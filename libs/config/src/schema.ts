@@ -151,7 +151,9 @@ export const ConfigFile = z.strictObject({
   watches: Watches.prefault({}),
   slack: SlackSection.optional(),
   catchUp: CatchUpSection,
-  delivery: z.strictObject({ maxAge: Duration.prefault('24h') }).prefault({}),
+  delivery: z
+    .strictObject({ maxAge: Duration.prefault('24h'), previewsPerMinute: Whole(0, 100_000).default(20) })
+    .prefault({}),
   storage: z.strictObject({ size: Size.prefault('8GB'), replicas: Whole(1, 5).default(1) }).prefault({}),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;

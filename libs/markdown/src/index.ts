@@ -1,3 +1,4 @@
 export { makeInert } from './make-inert.ts';
 export { repairLinks } from './repair-links.ts';
 export { splitMarkdown } from './split-markdown.ts';
+export { withoutUnfinishedEnd } from './unfinished.ts';

@@ -11,7 +11,7 @@ const TRY_LATER =
 const INSTALLATION =
   /^(token_expired|invalid_auth|account_inactive|token_revoked|not_authed|not_allowed_token_type|team_access_not_granted|accesslimited)$/;
 const DESTINATION =
-  /^(not_in_channel|(channel|users?|thread|message)_not_found|cant_(update|delete)_message|edit_window_closed|user_not_in_channel|is_archived|restricted_action.*|cannot_reply_to_message|cannot_dm_bot|messages_tab_disabled|ekm_access_denied|no_permission|slack_connect_.*_blocked)$/;
+  /^(not_in_channel|(channel|users?|thread|message)_not_found|cant_(update|delete)_message|edit_window_closed|is_inactive|block_mismatch|stopped_by_user|user_not_in_channel|is_archived|restricted_action.*|cannot_reply_to_message|cannot_dm_bot|messages_tab_disabled|ekm_access_denied|no_permission|slack_connect_.*_blocked)$/;
 const TOO_LONG = /^(msg_too_long|msg_blocks_too_long|msg_blocks_too_many)$/;
 const BAD_CONTENT =
   /^(invalid_blocks.*|invalid_chunks|no_text|markdown_text_conflict|too_many_attachments|invalid_arguments|.*metadata.*)$/;
@@ -56,3 +56,11 @@ export function faultOf(error: unknown): Fault {
   if (TOO_LONG.test(code)) return { kind: 'too-long', cause };
   return { kind: BAD_CONTENT.test(code) ? 'bad-content' : 'unknown', cause };
 }
+
+/** A read that failed says nothing about what it looked for. */
+export function faultOfRead(error: unknown): Fault {
+  const fault = faultOf(error);
+  return fault.kind === 'rate-limited' || fault.kind === 'refused' ? fault : { kind: 'unknown', cause: fault.cause };
+}
+
+export const TOO_LATE: Fault = { kind: 'not-sent', cause: 'Its deadline passed before it could start.' };

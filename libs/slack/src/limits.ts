@@ -6,4 +6,5 @@ export const SLACK_POST_LIMITS: PostLimits = {
   markdown: { limit: 11_000 },
   // Past about 4,000 Slack splits the text itself, into messages that could not be found again.
   plain: { limit: 3900, measure: (text) => escapeText(text).length },
+  files: 20,
 };

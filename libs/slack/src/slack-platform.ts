@@ -1,9 +1,9 @@
 import type { Platform } from '@onedoor/contracts';
 import type { AuthTestResponse } from '@slack/web-api';
 import { createClient, type SlackSettings } from './client.ts';
+import { createCourier } from './courier.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
-import { findPost, replacePost, sendPost } from './posting.ts';
 import { createPresence } from './presence.ts';
 import { createReader } from './reading.ts';
 import { createRooms } from './rooms.ts';
@@ -19,9 +19,7 @@ export function createSlackPlatform(settings: SlackSettings): Platform {
   const whoWeAre = async (): Promise<AuthTestResponse> => (bot ??= await client.auth.test());
 
   return {
-    post: (post, startByMs) => sendPost(client, post, startByMs),
-    find: (post, sinceMs) => findPost(client, async () => (await whoWeAre()).bot_id, post, sinceMs),
-    replace: (post, messageId) => replacePost(client, post, messageId),
+    ...createCourier({ client, identity: whoWeAre }),
     rooms: createRooms(client, async () => (await whoWeAre()).user_id),
     read: createReader(client),
     presence: createPresence(client, whoWeAre),

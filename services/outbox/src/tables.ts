@@ -1,11 +1,16 @@
-import { type Destination, keyOfPlace, type PartRow, type Place } from '@onedoor/contracts';
+import {
+  type Destination,
+  type DigestRow,
+  keyOfPlace,
+  type PartRow,
+  type Place,
+  type PreviewRow,
+} from '@onedoor/contracts';
 import type { Table } from '@onedoor/log';
 
-export interface PartEffect {
-  part: PartRow;
-}
+export type Effect = { part: PartRow } | { preview: PreviewRow } | { mailing: true };
 
-export const parts: Table<PartRow, PartEffect> = {
+export const parts: Table<PartRow, Effect> = {
   name: 'parts',
   columns: ({ status }) => ({ status }),
   dueAtMs: (part) => part.untilMs,
@@ -24,6 +29,24 @@ export const redirects: Table<{ to: string }> = { name: 'redirects' };
 
 /** By approval: the parts that show its buttons, and its outcome once it has one. */
 export const cards: Table<{ open: string[]; outcome?: string }> = { name: 'cards' };
+
+export const previews: Table<PreviewRow, Effect> = {
+  name: 'previews',
+  dueAtMs: (preview) => preview.untilMs,
+  effect: (preview) => ({ id: `${preview.status}/${preview.tries}`, preview }),
+};
+
+/** By lane: the one preview that may be showing there. */
+export const stages: Table<{ previewId: string }> = { name: 'stages' };
+
+/** One row, while runs are mailed. Its effect lets a leader that does not mail them say so. */
+export const mailing: Table<{ sinceMs: number }, Effect> = {
+  name: 'mailing',
+  effect: () => ({ id: 'on', mailing: true }),
+};
+
+/** Unfinished runs that may be mailed. */
+export const digests: Table<DigestRow> = { name: 'digests' };
 
 export const keyOfLane: (to: Destination) => string = keyOfPlace;
 

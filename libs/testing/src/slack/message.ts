@@ -27,6 +27,9 @@ export interface Message {
   blocks?: unknown[];
   attachments?: unknown[];
   fileIds?: string[];
+  streaming_state?: 'in_progress' | 'completed';
+  /** A stream's tools, by id. */
+  tasks?: Record<string, { title: string; status: string }>;
 }
 
 export interface Ephemeral extends Omit<Message, 'user'> {

@@ -4,6 +4,7 @@ import { download } from './downloads.ts';
 import { type Fault, type Faults, suffer } from './faults.ts';
 import type { Args } from './methods/method.ts';
 import { METHODS } from './methods/table.ts';
+import { receiveUpload, UPLOAD_PATH } from './methods/uploading.ts';
 import { parseJson } from './parse-json.ts';
 import type { RateLimiter } from './rate-limiter.ts';
 import type { Reply } from './reply.ts';
@@ -12,7 +13,7 @@ import { type ApiRequest, callMethod } from './web-api.ts';
 import type { World } from './world.ts';
 
 export interface Call {
-  /** A Web API method, or `download` with the `path` as its argument. */
+  /** A Web API method, or `download` or `upload` with the `path` as its argument. */
   method: string;
   args: Args;
   atMs: number;
@@ -46,6 +47,7 @@ export function handleRequests({ app, limiter, faults, timers, calls }: Parts): 
       const home = world ?? (app.worlds[0] as World);
       const reply =
         app.answer(request) ??
+        (method === 'upload' ? receiveUpload(home.workspace, args) : undefined) ??
         (method === 'download'
           ? download(home.workspace, args.path ?? '', token)
           : callMethod(home, limiter, world ? request : { ...request, token: token && 'unknown' }));
@@ -66,15 +68,18 @@ export function handleRequests({ app, limiter, faults, timers, calls }: Parts): 
     const chunks: Buffer[] = [];
     request.on('data', (chunk: Buffer) => chunks.push(chunk));
     // Anything thrown here is a bug in the simulator or in a test's listener, and surfaces as an unhandled rejection.
-    request.on('end', () => answer(parseRequest(request, Buffer.concat(chunks).toString()), response));
+    request.on('end', () => answer(parseRequest(request, Buffer.concat(chunks)), response));
   };
 }
 
-function parseRequest({ url = '', headers }: IncomingMessage, body: string): ApiRequest {
+function parseRequest({ url = '', headers }: IncomingMessage, bytes: Buffer): ApiRequest {
   const [path = '', query = ''] = url.split(/\?(.*)/);
   const bearer = headers.authorization?.match(/^Bearer (.+)/)?.[1];
+  if (path.startsWith(UPLOAD_PATH))
+    return { method: 'upload', args: { path, base64: bytes.toString('base64') }, token: bearer };
   if (!path.startsWith(API_PATH)) return { method: 'download', args: { path }, token: bearer };
   const method = path.slice(API_PATH.length);
+  const body = bytes.toString();
   const isJson = headers['content-type']?.startsWith('application/json');
   const { token, ...args }: Args = {
     ...Object.fromEntries(new URLSearchParams(isJson ? query : `${query}&${body}`)),

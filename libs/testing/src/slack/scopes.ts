@@ -29,6 +29,7 @@ const USUAL_SCOPES = [
   'chat:write',
   'chat:write.customize',
   'files:read',
+  'files:write',
   'users:read',
   'users:read.email',
 ];

@@ -13,7 +13,7 @@ import { type Signing, serialise } from './signed-post.ts';
 import { Sockets } from './sockets.ts';
 import { DEFAULT_SWITCHES, type Switches } from './switches.ts';
 import { Timers } from './timers.ts';
-import { ADMIN_USER_ID, type Identity, type NewChannel, type User, Workspace } from './workspace.ts';
+import { ADMIN_USER_ID, type Identity, type NewChannel, type Upload, type User, Workspace } from './workspace.ts';
 
 export type { Fault } from './faults.ts';
 export type { Call, Ephemeral, Injection, Message, Said, Saying, Sending, Switches };
@@ -53,6 +53,8 @@ export interface SlackSimulator extends Readonly<Identity>, Readonly<typeof APP_
   deliver(envelope: unknown, signing?: Partial<Signing>): Promise<{ status: number; body: string }>;
   /** The bot's own posts in a thread, or at the top level of a channel, oldest first. */
   replies(channel: string, threadTs?: string): Message[];
+  /** The files that the bot has uploaded into a thread, oldest first. */
+  uploads(channel: string, threadTs: string): Upload[];
   onPost(listener: (message: Message) => void): () => void;
   deleteMessage(channel: string, ts: string): Sending;
   inviteBot(channel: string): Sending;
@@ -130,6 +132,10 @@ export async function startSlackSimulator(options: SlackSimulatorOptions = {}): 
       const messages = threadTs === undefined ? channel.topLevel.messages : repliesTo(channel, threadTs);
       return messages.filter((message) => message.format !== undefined && message.thread_ts === threadTs);
     },
+    uploads: (id, threadTs) =>
+      repliesTo(workspace.channel(id), threadTs)
+        .filter((message) => message.bot_id === identity.botId)
+        .flatMap(({ fileIds = [] }) => fileIds.map((fileId) => workspace.files.get(fileId) as Upload)),
     onPost(listener) {
       workspace.postListeners.add(listener);
       return () => void workspace.postListeners.delete(listener);

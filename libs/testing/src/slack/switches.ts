@@ -36,6 +36,15 @@ export interface Switches {
   urlPrivateRedirectsTo: string | undefined;
   /** Whether events from shared channels name their files by id only. */
   fileStubsInSharedChannels: boolean;
+  streams: boolean;
+  /** In real time. Slack ends a stream then, even while appends continue. */
+  streamLifetimeMs: number;
+  streamLimitBytes: number;
+  readsShowStreamingState: boolean;
+  /** Whether the bot can delete what it posted under another name. */
+  deletesCustomNamePosts: boolean;
+  /** What completing an upload a second time does: this, or an error. */
+  repeatedUploadSharesAgain: boolean;
 }
 
 export const DEFAULT_SWITCHES: Readonly<Switches> = {
@@ -63,4 +72,10 @@ export const DEFAULT_SWITCHES: Readonly<Switches> = {
   downloadsShowSignIn: false,
   urlPrivateRedirectsTo: undefined,
   fileStubsInSharedChannels: true,
+  streams: true,
+  streamLifetimeMs: 300_000,
+  streamLimitBytes: 10_600,
+  readsShowStreamingState: true,
+  deletesCustomNamePosts: true,
+  repeatedUploadSharesAgain: true,
 };

@@ -28,6 +28,7 @@ export function messageOnWire(workspace: Workspace, channel: Channel, message: M
     icons: icon_emoji ? { emoji: icon_emoji } : icon_url && { image_48: icon_url },
     // Slack rewrites what a bot posts, so a client that recognises its posts by their text must fail here too.
     text: isOwn ? message.text.replace(/(?<!<)https?:\/\/[^\s<>()]+/g, '<$&>') : message.text,
+    streaming_state: switches.readsShowStreamingState ? message.streaming_state : undefined,
     blocks: message.blocks,
     attachments: message.attachments,
     files: message.fileIds?.map((id) => fileOnWire(workspace, workspace.files.get(id) as StoredFile)),
@@ -39,7 +40,10 @@ export function messageOnWire(workspace: Workspace, channel: Channel, message: M
   };
 }
 
-export function fileOnWire({ origin, identity }: Workspace, { id, name, mimetype, bytes, user }: StoredFile): Wire {
+export function fileOnWire(
+  { origin, identity }: Workspace,
+  { id, name, mimetype, bytes, user, sharedIn }: StoredFile,
+): Wire {
   const folder = `${origin}/files-pri/${identity.teamId}-${id}`;
   return {
     id,
@@ -48,6 +52,7 @@ export function fileOnWire({ origin, identity }: Workspace, { id, name, mimetype
     mimetype,
     size: bytes.length,
     user,
+    shares: sharedIn ? { public: { [sharedIn]: [{}] } } : {},
     mode: 'hosted',
     file_access: 'visible',
     is_external: false,

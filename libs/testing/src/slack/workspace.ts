@@ -29,6 +29,8 @@ export interface Upload {
 export interface StoredFile extends Upload {
   id: string;
   user: string | undefined;
+  /** The channel that the bot has uploaded it to. */
+  sharedIn?: string;
 }
 
 export interface NewChannel {

@@ -6,7 +6,7 @@ import { messageOnWire } from '../wire-shapes.ts';
 import type { Workspace } from '../workspace.ts';
 import { requireMembership, requireUnarchived, visibleChannel } from './channel-access.ts';
 import { type Args, flag, type Methods, Refusal, tier } from './method.ts';
-import { piecesOf, readContent, readMetadata } from './post-content.ts';
+import { type Content, piecesOf, readContent, readMetadata } from './post-content.ts';
 
 export const chatMethods: Methods = {
   'chat.postMessage': {
@@ -47,14 +47,19 @@ export const chatMethods: Methods = {
   },
 };
 
-function destination(workspace: Workspace, id = ''): Channel {
+export function destination(workspace: Workspace, id = ''): Channel {
   const channel = workspace.users.has(id) ? workspace.directChannel([id]) : visibleChannel(workspace, id);
   requireUnarchived(channel);
   if (!hasScope(workspace.switches, 'chat:write.public')) requireMembership(workspace, channel);
   return channel;
 }
 
-function draftOf({ identity, switches }: Workspace, channel: Channel, args: Args): Omit<Message, 'ts'> {
+export function draftOf(
+  { identity, switches }: Workspace,
+  channel: Channel,
+  args: Args,
+  content: Content = readContent(args, switches),
+): Omit<Message, 'ts'> {
   const { username, icon_emoji, icon_url }: Args = hasScope(switches, 'chat:write.customize') ? args : {};
   // A parent that is gone is no error: the post lands at the top level.
   const thread_ts = threadOf(channel, args.thread_ts);
@@ -70,6 +75,6 @@ function draftOf({ identity, switches }: Workspace, channel: Channel, args: Args
     unfurl_links: flag(args.unfurl_links),
     unfurl_media: flag(args.unfurl_media),
     mrkdwn: flag(args.mrkdwn),
-    ...readContent(args, switches),
+    ...content,
   };
 }

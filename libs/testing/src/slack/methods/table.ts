@@ -5,12 +5,16 @@ import { fileMethods } from './files.ts';
 import { historyMethods } from './history.ts';
 import type { Method } from './method.ts';
 import { provisioningMethods } from './provisioning.ts';
+import { streamingMethods } from './streaming.ts';
+import { uploadingMethods } from './uploading.ts';
 import { userMethods } from './users.ts';
 
 const families = [
   chatMethods,
   conversationMethods,
   editingMethods,
+  streamingMethods,
+  uploadingMethods,
   fileMethods,
   historyMethods,
   provisioningMethods,

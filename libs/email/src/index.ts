@@ -1,0 +1,1 @@
+export { connectEmail, EMAIL } from './connector.ts';
