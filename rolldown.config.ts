@@ -1,3 +1,4 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { defineConfig } from 'rolldown';
 import { fastSpread } from './scripts/fast-spread.ts';
@@ -10,7 +11,17 @@ export default defineConfig({
     agent: 'libs/agent/src/index.ts',
   },
   platform: 'node',
-  plugins: [fastSpread],
   external: (id) => !id.startsWith('.') && !id.startsWith('@onedoor/') && !isAbsolute(id),
-  output: { dir: 'dist', cleanDir: true, keepNames: true },
+  output: { dir: 'dist', keepNames: true },
+  plugins: [
+    fastSpread,
+    {
+      // `cleanDir` would take dist/console too, which another task builds.
+      name: 'remove-old-chunks',
+      generateBundle() {
+        for (const name of existsSync('dist') ? readdirSync('dist') : [])
+          if (name.endsWith('.js')) rmSync(`dist/${name}`);
+      },
+    },
+  ],
 });

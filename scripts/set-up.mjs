@@ -29,4 +29,4 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
   run('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
   writeFileSync(STAMP, wanted);
 }
-run('node_modules/.bin/turbo', ['run', 'bundle'], { TURBO_TELEMETRY_DISABLED: '1' });
+run('node_modules/.bin/turbo', ['run', 'bundle', 'console'], { TURBO_TELEMETRY_DISABLED: '1' });
