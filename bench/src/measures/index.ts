@@ -1,5 +1,6 @@
 import type { Measure } from '../bench.ts';
 import { api } from './api.ts';
+import { dueAutomations, idleAutomations } from './automations.ts';
 import { burst } from './burst.ts';
 import { help } from './help.ts';
 import { largeAnswer } from './large-answer.ts';
@@ -19,5 +20,7 @@ export const MEASURES: Record<string, Measure> = {
   restart,
   'large-answer': largeAnswer,
   storage,
+  'due-automations': dueAutomations,
+  'idle-automations': idleAutomations,
   help,
 };

@@ -20,7 +20,7 @@ const CONFIG = {
 export interface Onedoor extends System {
   /** A client of `POST /api/v1/runs`, with a new key. */
   api(): Promise<RunsClient>;
-  stores(): Promise<{ natsUrl: string; databaseUrl: string }>;
+  stores(): Promise<{ pid: number; natsUrl: string; databaseUrl: string }>;
   stop(): Promise<void>;
   /** Starts again, on the same data and port, and waits until it is ready. */
   up(): Promise<void>;

@@ -1,19 +1,20 @@
 import { Email, PERSON_ROOM_PREFIX, type Target } from '@onedoor/contracts';
 import { z } from 'zod';
+import { Room } from './listening.ts';
 import { anyCase, Text } from './values.ts';
 
 const MAX_TARGETS = 20;
 const FORMS = '{ slack: "#room" }, { slack: ann@example.com }, { email: ann@example.com }, owner or room';
 
-const Room = Text.max(254).transform((room, context) => {
-  if (!room.includes('@')) return room.startsWith('#') ? room.toLowerCase() : room;
+const RoomOrPerson = Text.max(100).transform((room, context) => {
+  if (!room.includes('@')) return Room.parse(room);
   const address = Email.safeParse(room);
   if (!address.success) context.addIssue('must name a person by email address, such as ann@example.com');
   return PERSON_ROOM_PREFIX + address.data;
 });
 
 const OnPlatform = z
-  .strictObject({ slack: Room.optional(), gchat: Room.optional(), email: Email.optional() })
+  .strictObject({ slack: RoomOrPerson.optional(), gchat: RoomOrPerson.optional(), email: Email.optional() })
   .transform((named, context): Target => {
     const [first, ...more] = Object.entries(named);
     if (first?.[1] && more.length === 0) return { platform: first[0], room: first[1] };

@@ -10,7 +10,7 @@ import {
 } from '@onedoor/contracts';
 import { isNamed, isOpenTo, mayRun } from '../agents/access.ts';
 import { noSuchAgent } from '../agents/manage.ts';
-import { type CurrentAgent, deskOf, findAgent } from '../agents/tables.ts';
+import { type CurrentAgent, definitions, deskOf, findAgent } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { findPlaybook } from '../notes/notes.ts';
 import { requestRun } from '../runs/request-run.ts';
@@ -43,7 +43,9 @@ export function startJob({ job, content }: CommandOf<'job.start'>, decision: Dec
       ? { conversation: origin.conversation, to: origin.to, headless: false }
       : { conversation: conversationKey && `${agentId}~${source.kind}:${conversationKey}`, headless: true };
   return requestRun(decision, current, {
-    ...{ ...where, person, sender, app, silent, mode, timeoutMs, maxRetries },
+    // A run that is in no chat needs its sender only to keep an outsider from the agent's delegates.
+    sender: job.resumes || sender?.outsider ? sender : undefined,
+    ...{ ...where, person, app, silent, mode, timeoutMs, maxRetries },
     job: { jobId, source },
     private: isPrivate,
     addressed: true,
@@ -66,9 +68,17 @@ function rightsOf({ agentId, as }: JobRequest, decision: Decision): Rights | Ref
   if (origin?.agentId !== agentId) return lost('Its author');
   const current = origin.desk ? deskOf(agent) : agent;
   const { person, sender, app } = origin;
-  const caller: Caller = app
-    ? { kind: 'app', name: app, types: [agent.agent.agentType ?? ''] }
-    : { kind: 'person', email: person };
-  const allowed = sender ? isOpenTo(current, sender) || isNamed(current, person) : mayRun(caller, current);
+  const allowed = sender
+    ? isOpenTo(current, sender) || isNamed(current, person)
+    : mayRun(callerOf(origin, current, decision), current);
   return allowed ? { current, origin, person, sender, app } : lost(person);
+}
+
+/** Who asked for a run outside a chat. */
+function callerOf({ person, app, definition: digest }: RunRow, { agent }: CurrentAgent, decision: Decision): Caller {
+  if (app) return { kind: 'app', name: app, types: [agent.agentType ?? ''] };
+  // Someone whom the agent did not name can only have reached it as a member of the workspace.
+  const definition = decision.need(definitions, digest);
+  const member = definition.access === 'workspace' && !isNamed({ agent, definition }, person);
+  return { kind: 'person', email: person, member };
 }
