@@ -32,11 +32,14 @@ const shows = (message, words) => JSON.stringify(message).includes(words) && but
 const toldPrivately = (user, words) =>
   waitFor(() => shared.current.slack.ephemerals.some((one) => one.user === user && one.text.includes(words)));
 const runsIn = async (threadTs) => (await shared.current.rows('runs')).filter(({ to }) => to?.thread === threadTs);
-const said = (threadTs, text) => waitFor(() => shared.current.slack.replies('C1', threadTs).some((one) => one.text === text));
+const said = (threadTs, text) =>
+  waitFor(() => shared.current.slack.replies('C1', threadTs).some((one) => one.text === text));
 const running = (threadTs) => waitFor(async () => (await runsIn(threadTs))[0]?.status === 'running');
 async function stepsIn(threadTs) {
   const runIds = (await runsIn(threadTs)).map(({ runId }) => runId);
-  return (await shared.current.events('step.started')).filter(({ runId, name }) => runIds.includes(runId) && name === 'work');
+  return (await shared.current.events('step.started')).filter(
+    ({ runId, name }) => runIds.includes(runId) && name === 'work',
+  );
 }
 
 describe('buttons', () => {
@@ -60,7 +63,9 @@ describe('buttons', () => {
     const direct = await waitFor(() => directMessagesTo(onedoor, 'ULEAD')[0]);
     await click(onedoor, direct, 'ULEAD', 'deny');
     await said(threadTs, 'Left alone.');
-    await waitFor(() => [...directMessagesTo(onedoor, 'ULEAD'), ...cardsIn(threadTs)].every((card) => shows(card, 'Denied by')));
+    await waitFor(() =>
+      [...directMessagesTo(onedoor, 'ULEAD'), ...cardsIn(threadTs)].every((card) => shows(card, 'Denied by')),
+    );
     expect(await onedoor.rows('held')).toEqual([]);
   });
 
@@ -108,7 +113,10 @@ describe('words', () => {
     await said(threadTs, 'Which colour?');
     await say('Status', { threadTs });
     await say('green', { threadTs });
-    expect((await replies(threadTs, 3)).slice(1)).toEqual([expect.stringContaining('an answer to my question'), 'Painted green']);
+    expect((await replies(threadTs, 3)).slice(1)).toEqual([
+      expect.stringContaining('an answer to my question'),
+      'Painted green',
+    ]);
   });
 
   test('stop cancels what runs and what waits, also where several people talk', async () => {

@@ -47,7 +47,10 @@ describe('listening', () => {
       await inSupport('Refunds for t-1234?'),
       await shared.current.say('refund T-1234'),
     ];
-    expect((await replies(both, 2, 'CSUP')).sort()).toEqual(['money: Refunds for t-1234?', 'tickets: Refunds for t-1234?']);
+    expect((await replies(both, 2, 'CSUP')).sort()).toEqual([
+      'money: Refunds for t-1234?',
+      'tickets: Refunds for t-1234?',
+    ]);
     await settle();
     expect([...(await runsIn(neither)), ...(await runsIn(elsewhere))]).toEqual([]);
   });
@@ -78,12 +81,17 @@ describe('listening', () => {
 
   test("a named bot's alert is read whole, and other bots, people and our own posts start nothing", async () => {
     const onedoor = shared.current;
-    const attachments = [{ title: 'Disk full', text: 'on <https://example.com/db|db>', fields: [{ title: 'Use', value: 99 }] }];
-    const post = (more) => sendEvent(onedoor, { channel: 'COPS', subtype: 'bot_message', text: '', attachments, ...more });
+    const attachments = [
+      { title: 'Disk full', text: 'on <https://example.com/db|db>', fields: [{ title: 'Use', value: 99 }] },
+    ];
+    const post = (more) =>
+      sendEvent(onedoor, { channel: 'COPS', subtype: 'bot_message', text: '', attachments, ...more });
     const alert = await post({ bot_id: 'B1', username: 'alerts' });
     const others = [await post({ bot_id: 'B2', username: 'Jokes' }), await onedoor.say('Alerts', { channel: 'COPS' })];
     others.push(await post({ bot_id: 'BBOT', app_id: 'A1', username: 'pager' }));
-    expect(await onedoor.replies(alert, 1, 'COPS')).toEqual(['pager: Disk full\non [db](https://example.com/db)\nUse: 99']);
+    expect(await onedoor.replies(alert, 1, 'COPS')).toEqual([
+      'pager: Disk full\non [db](https://example.com/db)\nUse: 99',
+    ]);
     await onedoor.settle();
     expect((await Promise.all(others.map(runsIn))).flat()).toEqual([]);
   });
@@ -113,7 +121,9 @@ describe('reading', () => {
     const [first, second] = await replies(threadTs, 2);
     expect(first).toMatch(/Ann: The deploy failed\n.* Bob: @Ann twice\n {2}since noon$/);
     expect(second).toBe(first);
-    expect(slack.calls.filter(({ method, args }) => method === 'conversations.replies' && args.ts === threadTs)).toHaveLength(1);
+    expect(
+      slack.calls.filter(({ method, args }) => method === 'conversations.replies' && args.ts === threadTs),
+    ).toHaveLength(1);
   });
 
   test('a thread that cannot be read does not fail the run', async () => {
@@ -151,6 +161,10 @@ describe('reading', () => {
 
 async function latestFileId() {
   const { apiUrl, botToken } = shared.current.slack;
-  const request = { method: 'POST', headers: { authorization: `Bearer ${botToken}` }, body: new URLSearchParams({ channel: 'C1' }) };
+  const request = {
+    method: 'POST',
+    headers: { authorization: `Bearer ${botToken}` },
+    body: new URLSearchParams({ channel: 'C1' }),
+  };
   return (await (await fetch(`${apiUrl}conversations.history`, request)).json()).messages[0].files[0].id;
 }

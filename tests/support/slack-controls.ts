@@ -20,7 +20,8 @@ async function postForm({ slack }, fields) {
   return response;
 }
 
-export const buttonsOf = (message) => (message.blocks ?? []).flatMap((block) => (block.type === 'actions' ? block.elements : []));
+export const buttonsOf = (message) =>
+  (message.blocks ?? []).flatMap((block) => (block.type === 'actions' ? block.elements : []));
 
 /** Pass a copy of the card to press a button that has since been taken away. */
 export function click(onedoor, card, user, action = 'approve') {
@@ -44,7 +45,14 @@ export async function slash(onedoor, text, user = 'UANN') {
 export async function sendEvent({ slack }, fields) {
   const event = { type: 'message', channel: 'C1', channel_type: 'channel', ts: nextTs(), ...fields };
   const authorizations = [{ team_id: 'T1', user_id: 'UBOT', is_bot: true }];
-  const envelope = { type: 'event_callback', team_id: 'T1', api_app_id: 'A1', event_id: randomUUID(), authorizations, event };
+  const envelope = {
+    type: 'event_callback',
+    team_id: 'T1',
+    api_app_id: 'A1',
+    event_id: randomUUID(),
+    authorizations,
+    event,
+  };
   const { status } = await slack.deliver(envelope);
   if (status !== 200) throw new Error(`Answered ${status}`);
   return event.ts;

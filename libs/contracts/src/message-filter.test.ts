@@ -4,7 +4,14 @@ import { applyFilter, patternFault } from './message-filter.ts';
 const verdict = (filter, text, more = {}, identity = undefined) =>
   applyFilter(
     filter,
-    { place: { platform: 'slack', room: 'C1' }, sender: 'U1', direct: false, addressee: 'unstated', content: { text }, ...more },
+    {
+      place: { platform: 'slack', room: 'C1' },
+      sender: 'U1',
+      direct: false,
+      addressee: 'unstated',
+      content: { text },
+      ...more,
+    },
     { rooms: ['C1'], identity },
   );
 
@@ -28,6 +35,9 @@ test('a keyword is literal, and begins a word in scripts that have spaces', () =
 test('the platform is asked who wrote only when nothing else rules the message out', () => {
   const filter = { keywords: ['go'], senders: ['Ann@example.com'] };
   expect([verdict(filter, 'no'), verdict(filter, 'go')]).toEqual(['fails', 'needs-identity']);
-  expect([{}, { email: 'ann@example.com' }].map((identity) => verdict(filter, 'go', {}, identity))).toEqual(['fails', 'passes']);
+  expect([{}, { email: 'ann@example.com' }].map((identity) => verdict(filter, 'go', {}, identity))).toEqual([
+    'fails',
+    'passes',
+  ]);
   expect(verdict(filter, 'go', { bot: { names: ['ann@example.com'] } })).toBe('fails');
 });

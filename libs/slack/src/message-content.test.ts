@@ -7,27 +7,42 @@ const section = (...elements) => ({ type: 'rich_text_section', elements });
 const richText = (...elements) => ({ type: 'rich_text', elements });
 
 test('rich text is not read twice', () => {
-  expect(read({ text: 'a *b*', blocks: [richText(section(text('a '), text('b', { bold: true })))] }).text).toBe('a *b*');
+  expect(read({ text: 'a *b*', blocks: [richText(section(text('a '), text('b', { bold: true })))] }).text).toBe(
+    'a *b*',
+  );
 });
 
 test('a forward is quoted as Markdown, with its lists, code and mentions', () => {
   const blocks = [
     richText(
       section(text('Ask '), { type: 'user', user_id: 'U1' }, text(' now \n', { bold: true })),
-      { type: 'rich_text_list', style: 'ordered', elements: [section(text('one')), section({ type: 'link', url: 'https://example.com', text: 'two' })] },
+      {
+        type: 'rich_text_list',
+        style: 'ordered',
+        elements: [section(text('one')), section({ type: 'link', url: 'https://example.com', text: 'two' })],
+      },
       { type: 'rich_text_preformatted', elements: [text('a < b')] },
       section({ type: 'yet_to_be_invented', text: 'new' }, { type: 'emoji', name: 'tada' }),
     ),
   ];
-  expect(read({ attachments: [{ is_share: true, author_name: 'Bob', text: 'x', message_blocks: [{ message: { blocks } }] }] })).toEqual({
+  expect(
+    read({
+      attachments: [{ is_share: true, author_name: 'Bob', text: 'x', message_blocks: [{ message: { blocks } }] }],
+    }),
+  ).toEqual({
     text: 'Forwarded from Bob:\n> Ask @U1 **now** \n> 1. one\n> 2. [two](https://example.com)\n> ```\n> a < b\n> ```\n> new:tada:',
     references: ['@U1'],
   });
 });
 
 test('a pasted table keeps its shape, whatever its cells hold', () => {
-  const rows = [[{ type: 'raw_text', text: 'a|b' }, richText(section(text('c\nd')))], [{ type: 'raw_number', value: 0 }, null]];
-  expect(read({ text: 'See', attachments: [{ blocks: [{ type: 'table', rows }] }] }).text).toBe('See\n\n| a\\|b | c d |\n| --- | --- |\n| 0 |  |');
+  const rows = [
+    [{ type: 'raw_text', text: 'a|b' }, richText(section(text('c\nd')))],
+    [{ type: 'raw_number', value: 0 }, null],
+  ];
+  expect(read({ text: 'See', attachments: [{ blocks: [{ type: 'table', rows }] }] }).text).toBe(
+    'See\n\n| a\\|b | c d |\n| --- | --- |\n| 0 |  |',
+  );
 });
 
 test("an app's blocks are read once, without its buttons, and a link's preview is left out", () => {
@@ -36,7 +51,9 @@ test("an app's blocks are read once, without its buttons, and a link's preview i
     { type: 'section', fields: [{ type: 'mrkdwn', text: 'p99 &gt; 2 s' }] },
     { type: 'actions', elements: [{ type: 'button', text: { type: 'plain_text', text: 'Ack' } }] },
   ];
-  expect(read({ text: 'Down', blocks, attachments: [{ from_url: 'https://example.com', text: 'Advert' }] }).text).toBe('Down\np99 > 2 s');
+  expect(read({ text: 'Down', blocks, attachments: [{ from_url: 'https://example.com', text: 'Advert' }] }).text).toBe(
+    'Down\np99 > 2 s',
+  );
   expect(readBotMessage(MessageBody.parse({ blocks: [richText(section(text('Only rich')))] })).text).toBe('Only rich');
 });
 

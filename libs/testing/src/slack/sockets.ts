@@ -9,10 +9,10 @@ const ACKNOWLEDGE_WITHIN_MS = 3000;
 
 /** Socket Mode, from Slack's side. */
 export class Sockets {
-  /** While set, a new connection opens but gets no `hello`. Clearing it greets those that wait. */
-  #holdsHello = false;
   /** How many connections there have ever been. */
   opened = 0;
+  /** How many of them the app ended with a close frame. */
+  closedCleanly = 0;
   readonly #server: WebSocketServer;
   readonly #workspace: Workspace;
   readonly #tickets = new Set<string>();
@@ -21,6 +21,7 @@ export class Sockets {
   readonly #waiting = new Map<string, { socket: WebSocket; acknowledge(payload: unknown): void }>();
   readonly #envelopeIds = new Map<unknown, string>();
   #sent = 0;
+  #holdsHello = false;
 
   constructor(server: Server, workspace: Workspace) {
     this.#workspace = workspace;
@@ -39,6 +40,7 @@ export class Sockets {
     return this.#workspace.origin.replace('http', 'ws') + path;
   }
 
+  /** While set, a new connection opens but gets no `hello`. Clearing it greets those that wait. */
   holdHello(holds: boolean): void {
     this.#holdsHello = holds;
     if (!holds) for (const socket of this.#server.clients) this.#greet(socket);
@@ -85,7 +87,10 @@ export class Sockets {
   #accept(socket: WebSocket): void {
     this.opened++;
     socket.on('error', () => {});
-    socket.on('close', () => this.#greeted.delete(socket));
+    socket.on('close', (code) => {
+      this.#greeted.delete(socket);
+      if (code === 1000) this.closedCleanly++;
+    });
     socket.on('ping', (data) => this.#deaf.has(socket) || socket.pong(data));
     socket.on('message', (data) => {
       const { envelope_id: id, payload } = JSON.parse(String(data));
