@@ -46,9 +46,9 @@ const Zone = Text.max(100).superRefine((zone, context) => {
   if (fault) context.addIssue(fault);
 });
 
-const Moment = Text.overwrite((text) => text.toUpperCase().replace(' ', 'T')).pipe(
-  z.iso.datetime({ local: true, offset: true, error: 'must be a date and a time, such as "2030-03-01T09:00"' }),
-);
+const Moment = Text.overwrite((text) =>
+  text.toUpperCase().replace(/[ T](\d\d:\d\d)(:\d\d)?/, (_all, minutes, seconds = ':00') => `T${minutes}${seconds}`),
+).pipe(z.iso.datetime({ local: true, offset: true, error: 'must be a date and a time, such as "2030-03-01T09:00"' }));
 
 /** The keys that say when. `scheduleOf` makes one schedule of them. */
 export const scheduleShape = {
