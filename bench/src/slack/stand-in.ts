@@ -62,6 +62,9 @@ function call(method: string | undefined, form: URLSearchParams, replies: Replie
     // For a turn that has waited a moment, as in a burst.
     case 'assistant.threads.setStatus':
       return {};
+    // The survey of joined rooms, at start.
+    case 'users.conversations':
+      return { channels: [] };
     case 'auth.test':
       return { team_id: TEAM, user_id: BOT_USER, user: 'bot', bot_id: 'BBENCH' };
     case 'users.info': {
