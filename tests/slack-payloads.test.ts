@@ -41,8 +41,10 @@ const EXPECTED = {
 /** Each belongs to one transport, and calls for no command. */
 const HANDSHAKES = ['url-verification', 'socket-hello'];
 
-function bodyOf(name) {
-  const payload = recorded(name);
+/** Addresses lead to the simulator, since a run fetches the files that a message names. */
+function bodyOf(name, { apiUrl }) {
+  const local = JSON.stringify(recorded(name)).replace(/https:\/\/[\w.-]+/g, new URL(apiUrl).origin);
+  const payload = JSON.parse(local);
   if (name.startsWith('slash-')) return new URLSearchParams(payload).toString();
   if (/^(block-actions|view-)/.test(name)) return new URLSearchParams({ payload: JSON.stringify(payload) }).toString();
   return JSON.stringify(name.startsWith('socket-') ? payload.payload : payload);
@@ -74,7 +76,7 @@ test.skipIf(!hasRecordedPayloads)(
       return fetch(`${url}/slack/events`, { method: 'POST', headers, body });
     }
 
-    expect(await (await overHttp(bodyOf('url-verification'))).text()).toBe(recorded('url-verification').challenge);
+    expect(await (await overHttp(bodyOf('url-verification', slack))).text()).toBe(recorded('url-verification').challenge);
     const check = await fetch(`${url}/slack/events`, { method: 'POST', body: new URLSearchParams({ ssl_check: '1' }) });
     expect(check.status).toBe(200);
     slack.sockets.sendFrame(recorded('socket-hello'));
@@ -84,7 +86,7 @@ test.skipIf(!hasRecordedPayloads)(
       for (const [name, expected] of Object.entries(EXPECTED)) {
         for (const send of [(body) => slack.deliver(body), overHttp]) {
           const before = await lastSequence();
-          expect((await send(bodyOf(name))).status, name).toBe(200);
+          expect((await send(bodyOf(name, slack))).status, name).toBe(200);
           const bodies = [];
           for (let seq = await lastSequence(); seq > before; seq--) {
             const { commands } = (await log.manager.streams.getMessage('COMMANDS', { seq })).json();

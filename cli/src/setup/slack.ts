@@ -43,6 +43,11 @@ export const slackSetup: PlatformSetup = {
       const text = fault?.cause ?? 'the app-level token can open a socket';
       findings.push({ subject: 'Slack Socket Mode', verdict: fault ? 'fault' : 'ok', text });
     }
+    const connection = await log?.connections.get('slack');
+    if (connection) {
+      const text = connection.up ? `up, over ${connection.via}` : `down: ${connection.cause}`;
+      findings.push({ subject: 'Slack connection', verdict: connection.up ? 'ok' : 'note', text });
+    }
     // Events can come through a tunnel that the config does not name. An install cannot.
     if (lacksUrl(config))
       findings.push({ subject: 'url', verdict: slack.botToken ? 'note' : 'fault', text: NEEDS_URL });

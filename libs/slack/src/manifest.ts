@@ -31,7 +31,7 @@ export function scopesFor({ agents, types }: Definitions): Map<string, string> {
     ['/onedoor', 'commands'],
     ["agents' public rooms", 'channels:manage', rooms.some((room) => !room.private || room.existing)],
     ["agents' private rooms", 'groups:write', rooms.some((room) => room.private || room.existing)],
-    ["joining agents' rooms", 'channels:join', rooms.length > 0],
+    ['joining a public room that it is to post in', 'channels:join'],
   ];
   return new Map(
     needs.flatMap(([purpose, scopes, isNeeded = true]) =>

@@ -38,7 +38,7 @@ export function newPerformer(
 
 async function perform(rooms: Rooms | undefined, task: Task, signal: AbortSignal): Promise<TaskOutcome> {
   if (!rooms)
-    return { kind: 'failed', cause: "The channel-provisioner's config has no section for this platform. Add one." };
+    return { kind: 'failed', cause: 'There is no token for this platform. Add its section to the config, or install the app.' };
   switch (task.kind) {
     case 'create':
       return rooms.create(task.name, task.wish, signal);
