@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
-import { startOnedoor } from './support/onedoor.ts';
+import { isFinished, startOnedoor } from './support/onedoor.ts';
 import { seededRandom } from './support/random.ts';
 import { serve, serveAll } from './support/services.ts';
 
@@ -11,10 +11,38 @@ const KILLS_OF_EACH = Number(process.env.CRASH_KILLS ?? 1);
 const THREADS = 200;
 const MESSAGES_PER_THREAD = 10;
 
-const AGENT = `export default async ({ text, history }) => {
-  await new Promise((done) => setTimeout(done, text.length * 5));
-  return text + ' after ' + history.length / 2;
-};`;
+const FILLER = ' and on'.repeat(2000);
+const AGENT = `import { setTimeout as sleep } from 'node:timers/promises';
+export default async function* ({ text, history, artifact }) {
+  yield text;
+  await sleep(text.includes('slow') ? 1200 : text.length * 5);
+  yield ' after ' + history.length / 2;
+  if (text.includes('long')) yield '${FILLER}';
+  if (text.includes('file')) await artifact({ name: 'copy.txt', data: text });
+}`;
+
+/** Each thread has one answer that is streamed. Some are in two parts, and some have a file. */
+function textOf(thread, index) {
+  const place = (thread + index) % MESSAGES_PER_THREAD;
+  const habits = [
+    place === 0 && 'slow',
+    place < 2 && thread % 7 === 0 && 'long',
+    place < 2 && thread % 3 === 0 && 'file',
+  ];
+  return [`${thread}/${index}`, ...habits.filter(Boolean)].join(' ');
+}
+
+function answerOf(text, index) {
+  return `${text} after ${index}${text.includes('long') ? FILLER : ''}${text.includes('file') ? '\n\n- [copy.txt]' : ''}`;
+}
+
+const FAULTY = [
+  'chat.postMessage',
+  'chat.startStream',
+  'chat.stopStream',
+  'chat.update',
+  'files.completeUploadExternal',
+];
 
 test(`no acknowledged message is lost, doubled or out of order, whatever is killed (seed ${SEED})`, {
   timeout: 240_000 * KILLS_OF_EACH,
@@ -24,12 +52,16 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
     start: false,
     servers: 'own',
     files: { 'echo.mjs': AGENT },
+    config: { delivery: { previewsPerMinute: 10_000 } },
     slack: { speed: 1000, delayedEvents: true },
   });
   const { slack } = onedoor;
   const services = [...Object.values(await serveAll(onedoor)), await serve(onedoor, 'web')];
   for (const kind of ['accept-and-drop', 'accept-and-500', 'drop']) {
-    slack.inject({ method: 'chat.postMessage', times: Infinity, when: () => forFaults() < 0.01, fault: { kind } });
+    for (const method of FAULTY) {
+      const share = method === 'chat.postMessage' ? 0.01 : 0.03;
+      slack.inject({ method, times: Infinity, when: () => forFaults() < share, fault: { kind } });
+    }
   }
 
   const restart = (service) => async () => {
@@ -61,7 +93,7 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
   })();
 
   const converse = async (_, thread) => {
-    const texts = Array.from({ length: MESSAGES_PER_THREAD }, (_, index) => `${thread}/${index}`);
+    const texts = Array.from({ length: MESSAGES_PER_THREAD }, (_, index) => textOf(thread, index));
     let threadTs;
     for (const text of texts) {
       await waitFor(() => said < (kills + 2) * share, 200_000);
@@ -77,7 +109,7 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
       expect(await acknowledged).toBe(true);
       await sleep(forFaults() * 400);
     }
-    return { threadTs, expected: texts.map((text, index) => `${text} after ${index}`) };
+    return { threadTs, texts };
   };
   const [threads] = await Promise.all([Promise.all(Array.from({ length: THREADS }, converse)), chaos]);
 
@@ -85,14 +117,19 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
     () => threads.every(({ threadTs }) => slack.replies('C1', threadTs).length >= MESSAGES_PER_THREAD),
     150_000,
   );
-  await waitFor(
-    async () => (await onedoor.query("select 1 from parts where status = 'delivered'")).length === total,
-    60_000,
-  );
+  const answered = "select 1 from parts where status = 'delivered' and key like '%.0'";
+  await waitFor(async () => (await onedoor.query(answered)).length === total, 60_000);
   await onedoor.settle();
-  expect(threads.map(({ threadTs }) => slack.replies('C1', threadTs).map(({ text }) => text))).toEqual(
-    threads.map(({ expected }) => expected),
-  );
+  for (const { threadTs, texts } of threads) {
+    const replies = slack.replies('C1', threadTs);
+    expect(replies.filter((reply) => !isFinished(reply) || reply.streaming_state === 'in_progress')).toEqual([]);
+    expect(replies).toHaveLength(MESSAGES_PER_THREAD + texts.filter((text) => text.includes('long')).length);
+    expect(replies.map(({ text }) => text.replace(/\(http.*\)/, '')).join('')).toBe(texts.map(answerOf).join(''));
+    expect(slack.uploads('C1', threadTs).map(({ bytes }) => bytes.toString())).toEqual(
+      texts.filter((text) => text.includes('file')),
+    );
+  }
+  expect(slack.calls.filter(({ method }) => method === 'chat.startStream').length).toBeGreaterThan(20);
   expect(slack.replies('C1')).toEqual([]);
   expect(slack.calls.filter(({ fault }) => fault).length).toBeGreaterThan(20);
 });

@@ -76,7 +76,9 @@ test.skipIf(!hasRecordedPayloads)(
       return fetch(`${url}/slack/events`, { method: 'POST', headers, body });
     }
 
-    expect(await (await overHttp(bodyOf('url-verification', slack))).text()).toBe(recorded('url-verification').challenge);
+    expect(await (await overHttp(bodyOf('url-verification', slack))).text()).toBe(
+      recorded('url-verification').challenge,
+    );
     const check = await fetch(`${url}/slack/events`, { method: 'POST', body: new URLSearchParams({ ssl_check: '1' }) });
     expect(check.status).toBe(200);
     slack.sockets.sendFrame(recorded('socket-hello'));

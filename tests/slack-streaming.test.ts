@@ -55,9 +55,16 @@ function watch(threadTs, channel = 'C1') {
       const open = `select 1 from parts where data->>'runId' = $1 and status in ('waiting', 'sending', 'checking')
         union all select 1 from previews where data->>'runId' = $1`;
       const requested = (await onedoor.events('delivery.requested')).filter((event) => event.runId === runId);
-      const accepted = () => onedoor.query('select 1 from parts where key = any($1)', [requested.map(({ deliveryId }) => `${deliveryId}.0`)]);
-      await waitFor(async () => (await accepted()).length === requested.length && (await onedoor.query(open, [runId])).length === 0);
-      expect(messages().filter((message) => !isFinished(message) || message.streaming_state === 'in_progress')).toEqual([]);
+      const accepted = () =>
+        onedoor.query('select 1 from parts where key = any($1)', [
+          requested.map(({ deliveryId }) => `${deliveryId}.0`),
+        ]);
+      await waitFor(
+        async () => (await accepted()).length === requested.length && (await onedoor.query(open, [runId])).length === 0,
+      );
+      expect(messages().filter((message) => !isFinished(message) || message.streaming_state === 'in_progress')).toEqual(
+        [],
+      );
       return messages().map(({ text }) => text);
     },
   };
@@ -91,9 +98,15 @@ test('with faults of every kind, each thread ends with its whole answer, once', 
     'the response to the stop is lost': { 'chat.stopStream': lost },
     'the stop never arrives': { 'chat.stopStream': { kind: 'drop' } },
     'streaming is refused': { 'chat.startStream': refusal('missing_recipient_team_id') },
-    'the response to a plain preview is lost': { 'chat.startStream': refusal('unknown_method'), 'chat.postMessage': lost },
+    'the response to a plain preview is lost': {
+      'chat.startStream': refusal('unknown_method'),
+      'chat.postMessage': lost,
+    },
     'an edit lands late': { 'chat.startStream': refusal('unknown_method'), 'chat.update': { kind: 'delay', ms: 1500 } },
-    'no preview can be posted': { 'chat.startStream': refusal('unknown_method'), 'chat.postMessage': refusal('invalid_blocks') },
+    'no preview can be posted': {
+      'chat.startStream': refusal('unknown_method'),
+      'chat.postMessage': refusal('invalid_blocks'),
+    },
   };
   const outcomes = Object.entries(cases).map(async ([name, faults]) => {
     const thread = await begin();
@@ -109,11 +122,23 @@ test('with faults of every kind, each thread ends with its whole answer, once', 
     thread.next('three.', END);
     const texts = await thread.atRest();
     await waitFor(() => thread.calls(/./).every(({ outcome }) => outcome !== 'pending'));
-    return [name, { texts, after: thread.messages().map(({ text }) => text), faults: thread.calls(/./).filter(({ fault }) => fault).length }];
+    return [
+      name,
+      {
+        texts,
+        after: thread.messages().map(({ text }) => text),
+        faults: thread.calls(/./).filter(({ fault }) => fault).length,
+      },
+    ];
   });
   const texts = ['One, two, three.'];
   expect(Object.fromEntries(await Promise.all(outcomes))).toEqual(
-    Object.fromEntries(Object.entries(cases).map(([name, faults]) => [name, { texts, after: texts, faults: Object.keys(faults).length }])),
+    Object.fromEntries(
+      Object.entries(cases).map(([name, faults]) => [
+        name,
+        { texts, after: texts, faults: Object.keys(faults).length },
+      ]),
+    ),
   );
 });
 
@@ -128,8 +153,12 @@ describe.concurrent('side by side', () => {
     thread.next('a time.', END);
     expect(await thread.atRest()).toEqual(['Once upon a time.']);
     expect(thread.messages()).toMatchObject([{ ts, username: 'echo' }]);
-    expect(new Set(methodsOf(thread.calls(WRITING)))).toEqual(new Set(['chat.startStream', 'chat.appendStream', 'chat.stopStream']));
-    expect(thread.calls(/startStream/)).toMatchObject([{ args: { recipient_user_id: 'UANN', recipient_team_id: 'T1' } }]);
+    expect(new Set(methodsOf(thread.calls(WRITING)))).toEqual(
+      new Set(['chat.startStream', 'chat.appendStream', 'chat.stopStream']),
+    );
+    expect(thread.calls(/startStream/)).toMatchObject([
+      { args: { recipient_user_id: 'UANN', recipient_team_id: 'T1' } },
+    ]);
     await waitFor(() => thread.calls(/setStatus/).at(-1).args.status === '');
   });
 
@@ -190,7 +219,8 @@ describe.concurrent('side by side', () => {
   });
 
   test('a long streamed answer ends in parts that each fit, with balanced fences', async () => {
-    const lines = (what, count) => Array.from({ length: count }, (_, index) => `${what} ${index}`.padEnd(49, '.')).join('\n');
+    const lines = (what, count) =>
+      Array.from({ length: count }, (_, index) => `${what} ${index}`.padEnd(49, '.')).join('\n');
     const answer = `${lines('Before', 180)}\n\`\`\`js\n${lines('code', 80)}\n\`\`\`\n${lines('After', 40)}`;
     const thread = await begin();
     thread.next(answer.slice(0, 5000));
@@ -198,14 +228,21 @@ describe.concurrent('side by side', () => {
     thread.next(answer.slice(5000), END);
     const texts = await thread.atRest();
     expect([texts.length, thread.messages()[0].ts]).toEqual([2, ts]);
-    expect(texts.map((text) => [text.length <= 12_000, (text.match(/```/g)?.length ?? 0) % 2])).toEqual([[true, 0], [true, 0]]);
+    expect(texts.map((text) => [text.length <= 12_000, (text.match(/```/g)?.length ?? 0) % 2])).toEqual([
+      [true, 0],
+      [true, 0],
+    ]);
     const unfenced = (words) => words.filter((word) => !word.startsWith('```'));
     expect(unfenced(wordsOf(texts))).toEqual(unfenced(wordsOf([answer])));
   });
 
   test.each([
     ['fails', (thread) => thread.next({ fail: 'It broke' }), 'I could not finish this. It broke'],
-    ['is cancelled', async (thread) => onedoor.api('POST', `/runs/${(await thread.run()).runId}/cancel`), 'This was cancelled.'],
+    [
+      'is cancelled',
+      async (thread) => onedoor.api('POST', `/runs/${(await thread.run()).runId}/cancel`),
+      'This was cancelled.',
+    ],
   ])('no half answer is left when the run %s', async (_, stop, notice) => {
     const thread = await begin();
     thread.next('Half an ');
@@ -231,8 +268,14 @@ describe.concurrent('side by side', () => {
     await thread.shows('Let me ask.');
     thread.next('Done.', END);
     expect((await thread.atRest()).slice(1)).toEqual(['Let me ask. Done.']);
-    expect(card.blocks).toMatchObject([{ type: 'markdown' }, { type: 'context', elements: [{ text: `Approved by ${ANN}.` }] }]);
-    expect(thread.calls(/startStream/).map(({ args }) => [args.recipient_team_id, args.recipient_user_id])).toEqual([['T1', 'UANN'], ['T1', 'UANN']]);
+    expect(card.blocks).toMatchObject([
+      { type: 'markdown' },
+      { type: 'context', elements: [{ text: `Approved by ${ANN}.` }] },
+    ]);
+    expect(thread.calls(/startStream/).map(({ args }) => [args.recipient_team_id, args.recipient_user_id])).toEqual([
+      ['T1', 'UANN'],
+      ['T1', 'UANN'],
+    ]);
   });
 
   test('an answer whose preview somebody deleted is posted afresh', async () => {
@@ -252,7 +295,9 @@ describe.concurrent('side by side', () => {
     later.next('Control', END);
     next('but no.', END);
     expect(await overheard.atRest()).toEqual(['Pardon me, but no.']);
-    expect(methodsOf(overheard.calls(/./).filter(({ method }) => !method.startsWith('conversations')))).toEqual(['chat.postMessage']);
+    expect(methodsOf(overheard.calls(/./).filter(({ method }) => !method.startsWith('conversations')))).toEqual([
+      'chat.postMessage',
+    ]);
   });
 
   test("a model's tools show as they run, and what it said before them is not in the answer", async () => {
@@ -276,10 +321,17 @@ describe.concurrent('side by side', () => {
     thread.fail('files.completeUploadExternal', { kind: 'drop' }, { when: isFor('c.csv') });
     thread.fail('files.getUploadURLExternal', { kind: 'error', error: 'missing_scope' }, { when: isFor('b.csv') });
     thread.fail('upload', { kind: 'status', status: 503 }, { when: undefined });
-    thread.next(...['a', 'b', 'c'].map((name) => ({ file: { name: `${name}.csv`, data: `${name},é` } })), 'Attached', END);
+    thread.next(
+      ...['a', 'b', 'c'].map((name) => ({ file: { name: `${name}.csv`, data: `${name},é` } })),
+      'Attached',
+      END,
+    );
     const [text] = await thread.atRest();
     const uploads = slack.uploads('C1', thread.threadTs).map(({ name, bytes }) => [name, bytes.toString()]);
-    expect(uploads).toEqual([['a.csv', 'a,é'], ['c.csv', 'c,é']]);
+    expect(uploads).toEqual([
+      ['a.csv', 'a,é'],
+      ['c.csv', 'c,é'],
+    ]);
     expect(await (await fetch(/\[b\.csv\]\((.*)\)/.exec(text)[1])).text()).toBe('b,é');
   });
 });
@@ -322,7 +374,9 @@ test('a rate-limited last edit is tried again when Slack says, and previews wait
   soft.fail('chat.update', { kind: 'error', error: 'ratelimited' });
   hard.fail('chat.stopStream', { kind: 'status', status: 429, retryAfterSeconds: 2 });
   for (const thread of [soft, hard]) thread.next({ say: 'there.', ...END });
-  await waitFor(async () => (await onedoor.rows('parts')).some(({ to, untilMs }) => to.thread === hard.threadTs && untilMs));
+  await waitFor(async () =>
+    (await onedoor.rows('parts')).some(({ to, untilMs }) => to.thread === hard.threadTs && untilMs),
+  );
   other.next('Later');
 
   expect([await soft.atRest(), await hard.atRest()]).toEqual([['Nearly there.'], ['Nearly there.']]);

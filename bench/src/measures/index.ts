@@ -2,6 +2,7 @@ import type { Measure } from '../bench.ts';
 import { api } from './api.ts';
 import { dueAutomations, idleAutomations } from './automations.ts';
 import { burst } from './burst.ts';
+import { firstWords } from './first-words.ts';
 import { help } from './help.ts';
 import { largeAnswer } from './large-answer.ts';
 import { latency } from './latency.ts';
@@ -19,6 +20,7 @@ export const MEASURES: Record<string, Measure> = {
   burst,
   restart,
   'large-answer': largeAnswer,
+  'first-words': firstWords,
   storage,
   'due-automations': dueAutomations,
   'idle-automations': idleAutomations,

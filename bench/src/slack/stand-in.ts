@@ -13,11 +13,14 @@ export interface StandIn {
   /** Points a system's Slack client here. */
   env: Record<string, string>;
   replies: Replies;
+  /** The first words of each stream, and when they came by the wall clock. What ends a stream counts as its reply. */
+  streamStarts: { text: string; atMs: number }[];
 }
 
 /** As little of Slack's Web API as a turn needs, since it shares the cores with the system that is timed. */
 export async function startStandIn(title: string, scope: Scope): Promise<StandIn> {
   const replies = new Replies();
+  const streamStarts: StandIn['streamStarts'] = [];
   const fail = (problem: string): void => scope.fail(new Error(`${title}: ${problem}`));
 
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
@@ -27,7 +30,7 @@ export async function startStandIn(title: string, scope: Scope): Promise<StandIn
     });
     request.on('end', () => {
       try {
-        const result = call(request.url?.slice('/api/'.length), new URLSearchParams(form), replies);
+        const result = call(request.url?.slice('/api/'.length), new URLSearchParams(form), { replies, streamStarts });
         response.setHeader('content-type', 'application/json').end(JSON.stringify({ ok: true, ...result }));
       } catch (error) {
         fail((error as Error).message);
@@ -48,10 +51,19 @@ export async function startStandIn(title: string, scope: Scope): Promise<StandIn
   });
 
   const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/`;
-  return { replies, env: { SLACK_API_URL: apiUrl, SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_SIGNING_SECRET: SIGNING_SECRET } };
+  return {
+    replies,
+    streamStarts,
+    env: { SLACK_API_URL: apiUrl, SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_SIGNING_SECRET: SIGNING_SECRET },
+  };
 }
 
-function call(method: string | undefined, form: URLSearchParams, replies: Replies): object {
+function call(
+  method: string | undefined,
+  form: URLSearchParams,
+  { replies, streamStarts }: Omit<StandIn, 'env'>,
+): object {
+  const streamed = (): string => JSON.parse(form.get('chunks') ?? '[]')[0]?.text.trim() ?? '';
   switch (method) {
     case 'chat.postMessage': {
       if (form.get('channel') === AGENT_ROOM) return { channel: AGENT_ROOM, ts: '1.000000' };
@@ -59,6 +71,13 @@ function call(method: string | undefined, form: URLSearchParams, replies: Replie
       replies.take({ channel: form.get('channel'), thread: form.get('thread_ts'), text });
       return { channel: CHANNEL, ts: `2000000000.${String(replies.postCount).padStart(6, '0')}` };
     }
+    // A stream is given its thread's ts, so that its end names the thread.
+    case 'chat.startStream':
+      streamStarts.push({ text: streamed(), atMs: Date.now() });
+      return { channel: CHANNEL, ts: form.get('thread_ts') };
+    case 'chat.stopStream':
+      replies.take({ channel: form.get('channel'), thread: form.get('ts'), text: streamed() });
+      return {};
     // For a turn that has waited a moment, as in a burst.
     case 'assistant.threads.setStatus':
       return {};

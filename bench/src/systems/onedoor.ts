@@ -4,7 +4,7 @@ import { run } from '@onedoor/servers';
 import { stringify } from 'yaml';
 import { CLI } from '../paths.ts';
 import { createDriver } from '../slack/driver.ts';
-import { startStandIn } from '../slack/stand-in.ts';
+import { type StandIn, startStandIn } from '../slack/stand-in.ts';
 import { type Place, SYSTEMS, type System } from './catalog.ts';
 import { cleanEnv, freePort, startProcess } from './process.ts';
 import { createRunsClient, type RunsClient } from './runs-client.ts';
@@ -17,7 +17,7 @@ const CONFIG = {
   slack: { botToken: '${SLACK_BOT_TOKEN}', signingSecret: '${SLACK_SIGNING_SECRET}', apiUrl: '${SLACK_API_URL}' },
 };
 
-export interface Onedoor extends System {
+export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
   /** A client of `POST /api/v1/runs`, with a new key. */
   api(): Promise<RunsClient>;
   stores(): Promise<{ pid: number; natsUrl: string; databaseUrl: string }>;
@@ -57,6 +57,7 @@ export async function startOnedoor(
   return {
     name: 'onedoor',
     slack: createDriver(title, url, standIn, scope),
+    streamStarts: standIn.streamStarts,
     async api() {
       const options = { cwd: dir, env: { ...cleanEnv(), ...standIn.env } };
       const key = await run(process.execPath, [CLI, 'keys', 'create', '--user', OWNER], options);

@@ -1,5 +1,5 @@
 import type { PostResult, PreviewPost, Previews } from '@onedoor/contracts';
-import type { WebClient } from '@slack/web-api';
+import { WebAPIHTTPError, type WebClient } from '@slack/web-api';
 import { authorOf } from './content.ts';
 import { change } from './editing.ts';
 import { codeOf, faultOf, TOO_LATE } from './faults.ts';
@@ -71,7 +71,9 @@ async function startStream(bot: Bot, preview: PreviewPost, startByMs: number): P
     return { kind: 'sent', messageId: ts };
   } catch (error) {
     const fault = faultOf(error);
-    return fault.kind === 'unknown' && !NO_STREAM.test(codeOf(error) ?? '') ? fault : undefined;
+    const isUnsupported =
+      error instanceof WebAPIHTTPError ? error.statusCode === 404 : NO_STREAM.test(codeOf(error) ?? '');
+    return fault.kind === 'unknown' && !isUnsupported ? fault : undefined;
   }
 }
 

@@ -38,7 +38,10 @@ export function newPerformer(
 
 async function perform(rooms: Rooms | undefined, task: Task, signal: AbortSignal): Promise<TaskOutcome> {
   if (!rooms)
-    return { kind: 'failed', cause: 'There is no token for this platform. Add its section to the config, or install the app.' };
+    return {
+      kind: 'failed',
+      cause: 'There is no token for this platform. Add its section to the config, or install the app.',
+    };
   switch (task.kind) {
     case 'create':
       return rooms.create(task.name, task.wish, signal);
