@@ -45,6 +45,8 @@ const HANDSHAKES = ['url-verification', 'socket-hello'];
 function bodyOf(name, { apiUrl }) {
   const local = JSON.stringify(recorded(name)).replace(/https:\/\/[\w.-]+/g, new URL(apiUrl).origin);
   const payload = JSON.parse(local);
+  // Several recordings share an id, and would count as retries of each other.
+  if (payload.event_id) payload.event_id = `Ev-${name}`;
   if (name.startsWith('slash-')) return new URLSearchParams(payload).toString();
   if (/^(block-actions|view-)/.test(name)) return new URLSearchParams({ payload: JSON.stringify(payload) }).toString();
   return JSON.stringify(name.startsWith('socket-') ? payload.payload : payload);

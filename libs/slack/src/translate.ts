@@ -37,6 +37,7 @@ const Message = MessageBody.extend({
   user: SlackId.optional(),
   bot_id: SlackId.nullish(),
   app_id: z.string().nullish(),
+  bot_profile: z.object({ name: z.string().optional(), app_id: z.string().nullish() }).optional().catch(undefined),
   team: z.string().optional(),
   user_team: z.string().optional(),
 });
@@ -77,8 +78,8 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   const key = `${SLACK}:${message.channel}:${message.ts}`;
   const sender = message.bot_id ?? message.user;
   // Under an agent's name our own post has no user, so only the app's id gives it away.
-  if (!sender || (message.bot_id && message.app_id && message.app_id === envelope.api_app_id))
-    return ignored(key, "It is a bot's post.");
+  const appId = message.app_id ?? message.bot_profile?.app_id;
+  if (!sender || (message.bot_id && appId && appId === envelope.api_app_id)) return ignored(key, "It is a bot's post.");
   if (SYSTEM_USERS.has(sender)) return ignored(key, "It is from Slack's own system user.");
   const [installation] = authorizations ?? [];
   if (installation?.is_enterprise_install) return ignored(key, 'Organisation-wide installs are not supported yet.');

@@ -20,7 +20,7 @@ export function newSender(log: Log, couriers: Couriers, policy: Policy, logger: 
     if (resumed && status === 'sending') return { kind: 'inherited' };
     const courier = couriers(to.platform, to.workspace);
     if (!courier) {
-      const cause = `The config has no "${to.platform}" section.`;
+      const cause = `The config has no "${to.platform}" section, or the app is not installed in that workspace.`;
       return { kind: status === 'sending' ? 'not-sent' : 'unknown', cause };
     }
     if (part.preview && part.replaces) await previewer.end(part.preview.previewId);
