@@ -2,6 +2,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { addAutomationCommands } from './automation-commands.ts';
 import { addSetUpCommands } from './setup/commands.ts';
 import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT, SERVICE_NAMES } from './system/service-names.ts';
+import { addWorkflowCommands } from './workflow-commands.ts';
 
 // Each command's code loads when it runs, which keeps --help quick.
 const agents = () => import('./commands/agents.ts');
@@ -40,6 +41,7 @@ export function createProgram(): Command {
   addRunCommands(program);
   addAgentCommands(program);
   addAutomationCommands(program, add);
+  addWorkflowCommands(program, add);
   addCredentialCommands(program);
   return program;
 }
@@ -110,7 +112,9 @@ function addRunCommands(program: Command): void {
   );
   add(approval, 'approve <id>', 'approve one').action((id, options) => decide(true)(id, undefined, options));
   add(approval, 'deny <id> [reason]', 'deny one').action(decide(false));
-  add(approval, 'answer <id> <text>', 'answer a question').action(decide(true));
+  add(approval, 'answer <id> <text>', "answer a question, or approve a workflow's reply in these words").action(
+    decide(true),
+  );
 }
 
 function addAgentCommands(program: Command): void {

@@ -39,7 +39,7 @@ export function decideApproval(
       answer,
     });
     remark(
-      `${granted ? (answer ? 'Answered' : 'Approved') : 'Denied'}. "onedoor runs show ${runId}" shows how the run goes on.`,
+      `${granted ? (answer ? 'Answered' : 'Approved') : 'Denied'}. "onedoor ${runId.startsWith('exe_') ? 'executions' : 'runs'} show ${runId}" shows how it goes on.`,
     );
   });
 }

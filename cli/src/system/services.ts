@@ -60,6 +60,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
       logger,
       url,
       signIn: () => config().signIn,
+      webhookSecret: (workflowId) => config().webhookSecrets.get(workflowId),
       linkReaders: LINK_READERS,
       services: SERVICE_NAMES,
       consoleFolder: fileURLToPath(new URL('console', import.meta.url)),

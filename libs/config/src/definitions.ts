@@ -2,6 +2,7 @@ import type { Definition, Definitions, Driver } from '@onedoor/contracts';
 import { automationProblems } from './automations.ts';
 import type { Problem } from './problems.ts';
 import type { Behaviour, ConfigFile } from './schema.ts';
+import { messageTriggersOf, workflowProblems } from './workflows/compile.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 const DEFAULT_LIMITS = { toolCallsPerRun: 50, repeatedCalls: 5, concurrentRuns: 250, tokensPerDay: 20_000_000 };
@@ -60,11 +61,14 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
       runsPerPersonPerMinute,
       defaultAgent,
       listeners,
+      workflowIds: Object.keys(file.workflows),
+      messageTriggers: messageTriggersOf(file.workflows),
       platforms: file.slack ? ['slack'] : [],
     },
     agents,
     types: mapValues(file.types, (type) => ({ ...define(type, []), automations: type.automations })),
     automations: file.automations,
+    workflows: mapValues(file.workflows, ({ workflow }) => workflow),
   };
 }
 
@@ -110,7 +114,11 @@ export function crossProblems(file: ConfigFile): Problem[] {
       });
     }
   }
-  return [...problems, ...automationProblems(file.automations, file.agents)];
+  return [
+    ...problems,
+    ...automationProblems(file.automations, file.agents),
+    ...workflowProblems(file.workflows, file.agents),
+  ];
 }
 
 export function behavioursOf(file: ConfigFile): [string[], Behaviour][] {

@@ -8,3 +8,6 @@ export { wordDuration } from './schedule.ts';
 export type { SignIn } from './sign-in.ts';
 export { parseDurationMs } from './values.ts';
 export { type Environment, mapStrings, readEnvironment } from './variables.ts';
+export { dryRun, roomOfSample, Sample } from './workflows/dry-run.ts';
+export { type Evaluated, evaluate } from './workflows/evaluate.ts';
+export * from './workflows/views.ts';

@@ -5,6 +5,7 @@ import { behavioursOf, crossProblems, definitionsOf, driverOf } from './definiti
 import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
 import { ConfigFile, driverShape } from './schema.ts';
 import { type Environment, envFileOf, expand, mapStrings, readEnvironment, type Variable } from './variables.ts';
+import { webhookSecretsOf } from './workflows/compile.ts';
 import { type LineProblem, readYaml } from './yaml-source.ts';
 
 export const DEFAULT_CONFIG_FILE = 'onedoor.yaml';
@@ -14,6 +15,8 @@ export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'c
   file: string | undefined;
   environment: Environment;
   definitions: Definitions;
+  /** By workflow. */
+  webhookSecrets: Map<string, string>;
   /** The files whose change calls for loading it again. */
   sources: string[];
 }
@@ -100,6 +103,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials }: Load
     delivery,
     storage,
     definitions,
+    webhookSecrets: webhookSecretsOf(parsed.data.workflows),
     sources,
   };
 }

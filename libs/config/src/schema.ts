@@ -6,6 +6,7 @@ import { renderRoomName } from './room-name.ts';
 import { SignIn } from './sign-in.ts';
 import { CatchUpSection, SlackSection } from './slack-section.ts';
 import { Amount, anyCase, Duration, HttpUrl, oneOrMany, People, Size, Switch, Text, Timeout, Whole } from './values.ts';
+import { Workflows } from './workflows/compile.ts';
 
 const WAYS_TO_ANSWER = ['model', 'module', 'a2a', 'agui'] as const;
 
@@ -148,6 +149,7 @@ export const ConfigFile = z.strictObject({
     .record(Handle, Behaviour.extend({ automations: TypeAutomations.optional() }).superRefine(checkBehaviour))
     .default({}),
   automations: Automations.default({}),
+  workflows: Workflows,
   watches: Watches.prefault({}),
   slack: SlackSection.optional(),
   catchUp: CatchUpSection,

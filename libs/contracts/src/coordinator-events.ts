@@ -20,6 +20,7 @@ import {
   TimeMs,
   Usage,
 } from './values.ts';
+import { WORKFLOW_EVENTS } from './workflows.ts';
 
 export const RunFacts = z.object({
   runId: Id,
@@ -74,7 +75,8 @@ export const ApprovalFacts = z.object({
   approvalId: Id,
   runId: Id,
   stepId: Id,
-  kind: z.enum(['tool', 'question', 'plan']),
+  /** A `reply` is a workflow's: its `runId` is the execution's id, and its `name` the workflow's. */
+  kind: z.enum(['tool', 'question', 'plan', 'reply']),
   name: Id,
   approvers: z.array(Id),
   expiresAtMs: TimeMs,
@@ -131,6 +133,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   ...consoleEvents,
 
   ...CHAT_EVENTS,
+  ...WORKFLOW_EVENTS,
   event('input.ignored', { reason: z.string() }),
   event('person.identified', {
     person: Id,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ConfiguredAutomation, TypeAutomation, WatchLimits } from './automations.ts';
 import { MessageFilter } from './message-filter.ts';
 import { Count, Email, Handle, Id } from './values.ts';
+import { MessageTrigger, Workflow } from './workflows.ts';
 
 const Strings = z.record(z.string(), z.string());
 
@@ -115,6 +116,9 @@ export const Settings = z.object({
   defaultAgent: Handle.optional(),
   /** The agents that listen to some room, so that routing need not read them all. */
   listeners: z.array(Handle).optional(),
+  workflowIds: z.array(Handle).optional(),
+  /** In the order in which they are tried. */
+  messageTriggers: z.array(MessageTrigger).optional(),
   /** Those that the config connects. */
   platforms: z.array(Id),
 });
@@ -126,6 +130,7 @@ export const Definitions = z.object({
   agents: z.record(Handle, z.object({ name: z.string(), owner: Email, definition: Definition })),
   types: z.record(Handle, Definition),
   automations: z.record(Handle, ConfiguredAutomation).optional(),
+  workflows: z.record(Handle, Workflow).optional(),
 });
 export type Definitions = z.infer<typeof Definitions>;
 

@@ -28,3 +28,4 @@ export * from './runner-protocol.ts';
 export * from './scheduler-commands.ts';
 export * from './values.ts';
 export * from './visibility.ts';
+export * from './workflows.ts';

@@ -3,6 +3,7 @@ import type {
   ApprovalRow,
   AutomationRow,
   Definition,
+  ExecutionRow,
   FireRow,
   JoinedRoomRow,
   KeyRow,
@@ -19,6 +20,8 @@ import type {
   StepRow,
   SummaryRow,
   WatchRow,
+  Workflow,
+  WorkflowRow,
 } from '@onedoor/contracts';
 import { Kysely, PostgresDialect } from 'kysely';
 import pg from 'pg';
@@ -61,6 +64,9 @@ interface Tables {
   joined_rooms: Projected<JoinedRoomRow> & { platform: string; name: string | null };
   automations: Projected<AutomationRow> & { agent_id: string; author: string };
   fires: Projected<FireRow>;
+  workflows: Projected<WorkflowRow> & { owner: string };
+  workflow_definitions: Projected<Workflow>;
+  executions: Projected<ExecutionRow> & { workflow_id: string; owner: string };
   watches: Projected<WatchRow> & { agent_id: string; author: string; status: string };
   provisioner_agents: Projected<KnownAgent>;
   rooms: Projected<RoomRow> & { agent_id: string };

@@ -7,3 +7,4 @@ export * from './lists.ts';
 export * from './migrations.ts';
 export * from './runs.ts';
 export * from './sessions.ts';
+export * from './workflows.ts';

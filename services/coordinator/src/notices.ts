@@ -122,6 +122,11 @@ function describeRequest({ kind, name, input, approvalId, approvers }: ApprovalR
   return `I need approval to run ${inCode(name)} with:\n\`\`\`json\n${escaped(JSON.stringify(input ?? {}, null, 2))}\n\`\`\`\n${how}`;
 }
 
+export function describeReview({ name, input, approvalId }: ApprovalRow): string {
+  const how = `To change it, write to me: \`edit ${approvalId}\` and then your own text.`;
+  return `The workflow ${inCode(name)} needs your approval for this:\n\`\`\`\n${escaped(String(input))}\n\`\`\`\n${how}`;
+}
+
 export function describeAwaited({ kind, approvalId }: ApprovalRow): string {
   return kind === 'question' ? 'an answer to my question' : `a decision on approval \`${approvalId}\``;
 }

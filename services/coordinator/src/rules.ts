@@ -1,10 +1,4 @@
-import {
-  type BindingEvent,
-  CoordinatorCommand,
-  CoordinatorEvent,
-  type Outcome,
-  type Recorded,
-} from '@onedoor/contracts';
+import { CoordinatorCommand, CoordinatorEvent, type Outcome, type Recorded } from '@onedoor/contracts';
 import { byType, type Evolvers, type Handlers, type Rules } from '@onedoor/log';
 import { applyConfig } from './agents/apply-config.ts';
 import { agentEvolvers } from './agents/evolve.ts';
@@ -18,12 +12,13 @@ import type { Decision } from './decision.ts';
 import { configured, jobEvolvers } from './jobs/configured.ts';
 import { followPost, type PartSent, SCHEDULED_POST_MARKER, scheduledPostEvolvers } from './jobs/scheduled-posts.ts';
 import { startJob } from './jobs/start-job.ts';
+import { workflowDigests, workflowEvolvers } from './jobs/workflows.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { chatHandlers } from './routing/commands.ts';
 import { routingEvolvers } from './routing/evolve.ts';
-import { FOLLOWED_ROOM_EVENTS, followRooms } from './routing/follow-rooms.ts';
-import { ignore } from './routing/receive-message.ts';
-import { chains, held, people, rates, routes, threads } from './routing/tables.ts';
+import { FOLLOWED_ROOM_EVENTS, followRooms, type RoomNews } from './routing/follow-rooms.ts';
+import { ignore } from './routing/ignore.ts';
+import { chains, held, people, rates, routes, takenThreads, threads } from './routing/tables.ts';
 import { cancelRunById, resetSessionByKey, startRun } from './runs/api-commands.ts';
 import { endAttempt } from './runs/attempts.ts';
 import { delegate } from './runs/delegate.ts';
@@ -35,11 +30,13 @@ import { summariseSession } from './runs/sessions.ts';
 import { backlog, conversations, loads, runs, summaries } from './runs/tables.ts';
 import { decideApproval, expireIfDue } from './steps/approvals.ts';
 import { stepEvolvers } from './steps/evolve.ts';
+import { reviewHandlers } from './steps/reviews.ts';
 import { beginStep, finishStep } from './steps/steps.ts';
 import { approvals, steps } from './steps/tables.ts';
 
 const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefined> = {
   ...chatHandlers,
+  ...reviewHandlers,
   'input.ignore': ({ reason }, decision) => ignore(reason, decision),
   'run.start': startRun,
   'job.start': startJob,
@@ -75,6 +72,7 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...stepEvolvers,
   ...noteEvolvers,
   ...jobEvolvers,
+  ...workflowEvolvers,
   ...scheduledPostEvolvers,
   ...loginEvolvers,
   ...retryEvolvers,
@@ -92,8 +90,8 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   name: 'coordinator',
   tables: [
     ...[logins, minutes],
-    ...[settings, definitions, types, agents, apiKeys, configured],
-    ...[routes, threads, chains, people, held, rates],
+    ...[settings, definitions, types, agents, apiKeys, configured, workflowDigests],
+    ...[routes, threads, takenThreads, chains, people, held, rates],
     ...[runs, conversations, summaries, loads, backlog],
     ...[steps, approvals, notes],
   ],
@@ -104,7 +102,7 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   decide(input, decision) {
     if (input.kind === 'command') return decideCommand(input.command, decision);
     if (input.kind === 'event' && input.from === 'outbox') followPost(input.event as Recorded<PartSent>, decision);
-    else if (input.kind === 'event') followRooms(input.event as Recorded<BindingEvent>, decision);
+    else if (input.kind === 'event') followRooms(input.event as Recorded<RoomNews>, decision);
     if (input.kind === 'result') takeResult(input.result, decision);
     if (input.kind === 'due') takeTimer(input.table, input.key, decision);
     return undefined;

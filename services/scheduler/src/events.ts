@@ -20,6 +20,7 @@ import {
   Work,
 } from '@onedoor/contracts';
 import { z } from 'zod';
+import { EXECUTION_EVENTS } from './workflows/events.ts';
 
 const content = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional();
 
@@ -57,6 +58,7 @@ export const SchedulerEvent = z.discriminatedUnion('type', [
   event('post.requested', { post: PostFacts, content: content({ text: z.string() }) }),
   event('post.closed', { postId: Id }),
   DeliveryRequested,
+  ...EXECUTION_EVENTS,
 
   event('automation.defined', { automation: AutomationFacts, content: Work.optional() }),
   event('automation.switched', { automationId, enabled: z.boolean().optional(), person: Id }),

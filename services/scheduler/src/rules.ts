@@ -11,8 +11,18 @@ import { followJob, type JobResult, jobEvolvers, jobs, type Listeners, takeJobRe
 import { type LocateResult, postEvolvers, posts, takeLocation } from './posts/posts.ts';
 import { watchEvolvers, watchers, watches } from './watches/tables.ts';
 import { cancelWatch, checkIfDue, setWatch, watchListener } from './watches/watches.ts';
+import { closeErrand, type ErrandResult } from './workflows/errands.ts';
+import { workflowListener } from './workflows/resume.ts';
+import { WORKFLOW_TABLES, workflowEvolvers, workflows } from './workflows/tables.ts';
+import {
+  FOLLOWED_BY_WORKFLOWS,
+  followForWorkflows,
+  isWorkflowNews,
+  startIfDue,
+  takeWebhook,
+} from './workflows/triggers.ts';
 
-export type Result = JobResult | LocateResult;
+export type Result = ErrandResult | JobResult | LocateResult;
 
 const commandHandlers: Handlers<SchedulerCommand, Decision, Outcome | undefined> = {
   'automation.put': putAutomation,
@@ -21,6 +31,7 @@ const commandHandlers: Handlers<SchedulerCommand, Decision, Outcome | undefined>
   'automation.delete': deleteAutomation,
   'watch.set': setWatch,
   'watch.cancel': cancelWatch,
+  'workflow.hook': takeWebhook,
 };
 
 const evolvers: Evolvers<SchedulerEvent> = {
@@ -29,14 +40,16 @@ const evolvers: Evolvers<SchedulerEvent> = {
   ...postEvolvers,
   ...automationEvolvers,
   ...watchEvolvers,
+  ...workflowEvolvers,
 };
 
-const listeners: Listeners = { automation: fireListener, watch: watchListener };
+const listeners: Listeners = { automation: fireListener, watch: watchListener, workflow: workflowListener };
 
 const timers: Record<string, (key: string, decision: Decision) => void> = {
   [knownTypes.name]: reviewType,
   [automations.name]: fireIfDue,
   [watches.name]: checkIfDue,
+  [workflows.name]: startIfDue,
 };
 
 const decideCommand = byType<SchedulerCommand, Decision, Outcome | undefined>(commandHandlers);
@@ -48,6 +61,7 @@ function follow(event: Followed | JobEnded, decision: Decision): void {
 
 function takeResult(result: Result, decision: Decision): void {
   if (result.kind === 'job') takeJobResult(result, decision, listeners);
+  else if (result.kind === 'errand') closeErrand(result, decision);
   else takeLocation(result, decision, listeners);
 }
 
@@ -56,14 +70,19 @@ export const schedulerRules: Rules<SchedulerCommand, SchedulerEvent, Result> = {
   tables: [
     ...[settings, knownAgents, knownTypes, members, ownRooms, profiles],
     ...[jobs, posts],
+    ...WORKFLOW_TABLES,
     ...[automations, fires, authors, watches, watchers],
   ],
   commands: SchedulerCommand,
   events: SchedulerEvent,
-  follows: { coordinator: [...FOLLOWED_DEFINITIONS, 'job.ended'], 'channel-provisioner': [...FOLLOWED_ROOMS] },
+  follows: {
+    coordinator: [...FOLLOWED_DEFINITIONS, ...FOLLOWED_BY_WORKFLOWS, 'job.ended'],
+    'channel-provisioner': [...FOLLOWED_ROOMS],
+  },
   decide(input, decision) {
     if (input.kind === 'command') return decideCommand(input.command, decision);
-    if (input.kind === 'event') follow(input.event as Recorded<Followed | JobEnded>, decision);
+    if (input.kind === 'event' && isWorkflowNews(input.event)) followForWorkflows(input.event, decision);
+    else if (input.kind === 'event') follow(input.event as Recorded<Followed | JobEnded>, decision);
     if (input.kind === 'result') takeResult(input.result, decision);
     if (input.kind === 'due') timers[input.table]?.(input.key, decision);
     return undefined;

@@ -48,6 +48,7 @@ export interface WebOptions {
   /** Where people reach the console. */
   url(): string;
   signIn(): SignIn | undefined;
+  webhookSecret(workflowId: string): string | undefined;
   linkReaders: LinkReader[];
   /** Every service that should be running somewhere. */
   services: readonly string[];

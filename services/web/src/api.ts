@@ -19,6 +19,8 @@ import { runRoutes } from './routes/runs.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { watchRoutes } from './routes/watches.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
+import { workflowRoutes } from './routes/workflows.ts';
 import { authenticate } from './sign-in/logins.ts';
 
 const prefix = '/api/v1';
@@ -56,7 +58,7 @@ export async function webRoutes(app: FastifyInstance, options: WebOptions): Prom
     transform: jsonSchemaTransform,
   });
   app.get(`${prefix}/openapi.json`, { schema: { hide: true } }, async () => app.swagger());
-  for (const routes of [artifactRoutes, signInRoutes])
+  for (const routes of [artifactRoutes, webhookRoutes, signInRoutes])
     app.register(async (api: Api) => routes(api, context), { prefix });
 
   // The key is checked before the body is read.
@@ -71,6 +73,7 @@ export async function webRoutes(app: FastifyInstance, options: WebOptions): Prom
     agentRoutes,
     automationRoutes,
     watchRoutes,
+    workflowRoutes,
     fileRoutes,
   ]) {
     app.register(

@@ -8,6 +8,7 @@ import {
 } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
 import { changeAutomations } from '../jobs/configured.ts';
+import { changeWorkflows } from '../jobs/workflows.ts';
 import { agents, definitions, settingsOf, types } from './tables.ts';
 
 /** Records only what differs, so that applying the same file again changes nothing. */
@@ -61,6 +62,7 @@ export function applyConfig({ definitions: wanted, dryRun }: CommandOf<'config.a
     change('change settings', { type: 'settings.changed', settings: wanted.settings, ...ids });
   }
   changeAutomations(wanted.automations, decision, change);
+  changeWorkflows(wanted.workflows, decision, change);
 
   if (!dryRun) for (const event of events) decision.emit(event);
   return { result: { changes } };

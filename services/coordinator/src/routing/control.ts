@@ -10,6 +10,8 @@ import { HELP } from './enquiries.ts';
 import { hold } from './hold.ts';
 import { findIdentity, idOfSender, keyOfThread, threads } from './tables.ts';
 
+export const MUTED = 'I will stay out of this thread until someone mentions me.';
+
 export interface Controlled {
   current: CurrentAgent;
   /** The key of the thread, or of the direct conversation. */
@@ -34,7 +36,7 @@ export const CONTROLS = {
   mute(decision, { thread, inThread, person }) {
     if (!inThread || !decision.get(threads, thread)) return 'Here I answer only when you write to me.';
     decision.emit({ type: 'thread.muted', thread, person });
-    return 'I will stay out of this thread until someone mentions me.';
+    return MUTED;
   },
   status(decision, { current, thread }) {
     const { open = [], turns = 0 } = decision.get(conversations, conversationOf(current, thread)) ?? {};

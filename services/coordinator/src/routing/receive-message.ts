@@ -13,18 +13,16 @@ import { briefOnPost } from '../jobs/scheduled-posts.ts';
 import { notAllowed, say } from '../notices.ts';
 import { requestRun } from '../runs/request-run.ts';
 import { conversations } from '../runs/tables.ts';
+import { takeEdit } from '../steps/reviews.ts';
 import { breakChain, CHAIN_ENDED, extendChain } from './bot-chain.ts';
 import { CONTROLS, controlWordOf, conversationOf } from './control.ts';
 import { hold } from './hold.ts';
+import { ignore } from './ignore.ts';
 import { findIdentity, held, idOfSender, threads } from './tables.ts';
 import { type Route, whoAnswers } from './who-answers.ts';
+import { offerToWorkflows } from './workflows.ts';
 
 type Received = CommandOf<'message.receive'>;
-
-export function ignore(reason: string, decision: Decision): Outcome {
-  decision.emit({ type: 'input.ignored', reason });
-  return { result: { ignored: reason } };
-}
 
 export function receiveMessage(message: Received, decision: Decision): Outcome {
   breakChain(message, decision);
@@ -32,6 +30,8 @@ export function receiveMessage(message: Received, decision: Decision): Outcome {
   const senderId = idOfSender(message.place.platform, message.sender);
   if (!findIdentity(decision, senderId) && decision.get(held, senderId)) return hold(message, decision);
 
+  const taken = takeEdit(message, decision) ?? offerToWorkflows(message, decision);
+  if (taken) return taken;
   const routing = whoAnswers(message, decision);
   if (routing === 'needs-identity') return hold(message, decision);
   if ('ignored' in routing) return ignore(routing.ignored, decision);

@@ -49,6 +49,8 @@ export const chains: Table<{ depth: number }> = { name: 'chains' };
 
 export const routes: Table<RouteRow> = { name: 'routes' };
 export const threads: Table<ThreadRow> = { name: 'threads' };
+/** By thread: the workflow that took it. */
+export const takenThreads: Table<{ workflowId: string; muted: boolean }> = { name: 'taken_threads' };
 export const people: Table<PersonRow> = { name: 'people' };
 export const rates: Table<RateRow> = { name: 'rates' };
 

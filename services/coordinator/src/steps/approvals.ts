@@ -69,6 +69,8 @@ export function settleApproval(
   else if (before !== status) return refuse('conflict', `This request is already ${before}.`);
   else if (approval.kind === 'question' && granted && answer !== answered)
     return refuse('conflict', 'This question already has another answer.');
+  else if (approval.kind === 'reply' && granted && answer !== undefined && answer !== answered)
+    return refuse('conflict', 'This reply was already approved in other words.');
   return { result: { runId: approval.runId } };
 }
 
@@ -88,8 +90,10 @@ interface Ending {
 /** Records the decision as the step's result, except that an approved tool has yet to run. */
 export function endApproval(decision: Decision, approval: ApprovalRow, { status, person, answer }: Ending): void {
   const { approvalId, runId, stepId, kind } = approval;
-  const wasParked = decision.need(runs, runId).status === 'input-required';
+  const wasParked = kind !== 'reply' && decision.need(runs, runId).status === 'input-required';
   decision.emit({ type: 'approval.ended', approvalId, status, person, content: { answer } });
+  // The scheduler takes it from here.
+  if (kind === 'reply') return;
 
   const reason =
     status === 'expired' ? 'Nobody decided in time.' : `Denied by ${person}${answer ? `: ${answer}` : '.'}`;

@@ -36,7 +36,8 @@ export const stepEvolvers = {
   },
 
   'approval.requested'({ approval, content, atMs }, rows) {
-    const { agentId, pendingApprovals = [], reminded } = rows.need(runs, approval.runId);
+    const run = approval.kind === 'reply' ? undefined : rows.need(runs, approval.runId);
+    const { agentId = approval.name, pendingApprovals = [], reminded } = run ?? {};
     rows.put(approvals, approval.approvalId, {
       ...approval,
       agentId,
@@ -44,6 +45,7 @@ export const stepEvolvers = {
       requestedAtMs: atMs,
       ...content,
     });
+    if (!run) return;
     rows.patch(runs, approval.runId, {
       pendingApprovals: [...pendingApprovals, approval.approvalId],
       // Each wait has its own notice.
@@ -53,6 +55,7 @@ export const stepEvolvers = {
   'approval.ended'({ approvalId, status, person, content, atMs }, rows) {
     const approval = rows.need(approvals, approvalId);
     rows.patch(approvals, approvalId, { status, decidedBy: person, endedAtMs: atMs, ...content });
+    if (approval.kind === 'reply') return;
     if (status === 'granted') rows.patch(steps, keyOfStep(approval), { status: 'approved' });
     if (status === 'withdrawn') rows.patch(steps, keyOfStep(approval), { status: 'refused' });
     const run = rows.need(runs, approval.runId);

@@ -14,6 +14,7 @@ import {
 import type { RowReader } from '@onedoor/log';
 import { definitions, isOvertaken } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
+import { reportToolCall } from '../jobs/workflows.ts';
 import { exhaustedBudget } from '../runs/budget.ts';
 import { failRun } from '../runs/lifecycle.ts';
 import { runOfAttempt } from '../runs/tables.ts';
@@ -40,6 +41,7 @@ export function beginStep(command: Begin, decision: Decision): Outcome<StepVerdi
     decision.emit({ type: 'step.started', runId, stepId, kind, name, digest, awaiting, content: { input } });
   const settle = (status: 'refused' | 'unknown', reason: string): Outcome<StepVerdict> => {
     decision.emit({ type: 'step.finished', runId, stepId, status, content: { output: reason } });
+    reportToolCall(decision, run, stepId);
     return { result: { verdict: 'settled', status, reason } };
   };
 
@@ -93,7 +95,8 @@ function exceededLimit(run: RunRow, { kind, name }: Begin, digest: string, limit
 
 export function finishStep(command: CommandOf<'step.finish'>, decision: Decision): undefined {
   const { runId, stepId, failed, usage, output } = command;
-  if (!runOfAttempt(decision, command) || decision.get(steps, keyOfStep(command))?.status !== 'started') return;
+  const run = runOfAttempt(decision, command);
+  if (!run || decision.get(steps, keyOfStep(command))?.status !== 'started') return;
   decision.emit({
     type: 'step.finished',
     runId,
@@ -102,4 +105,5 @@ export function finishStep(command: CommandOf<'step.finish'>, decision: Decision
     usage,
     content: { output },
   });
+  reportToolCall(decision, run, stepId);
 }

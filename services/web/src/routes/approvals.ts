@@ -8,7 +8,12 @@ import { visibleRun } from './runs.ts';
 
 const Decision = z.strictObject({
   decision: z.enum(['approve', 'deny']),
-  answer: z.string().trim().min(1).optional().describe('The answer to a question, or the reason for a denial.'),
+  answer: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe("The answer to a question, the reason for a denial, or a workflow's reply in your own words."),
 });
 
 export function approvalRoutes(api: Api, context: ApiContext): void {

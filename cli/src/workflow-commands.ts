@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+
+const workflows = () => import('./commands/workflows.ts');
+
+export function addWorkflowCommands(
+  program: Command,
+  add: (parent: Command, usage: string, description: string) => Command,
+): void {
+  const workflow = program.command('workflows').description('a trigger, then steps, as the config defines them');
+  add(workflow, 'list', 'list them').action(async (options) => (await workflows()).list(options));
+  add(workflow, 'show <id>', "show one's graph").action(async (id, options) => (await workflows()).show(id, options));
+  add(workflow, 'dry-run <id> [text]', 'show what a sample message would do, and do none of it')
+    .option('--room <room>', "an id or #name (default: the trigger's)")
+    .option('--sender <email>', 'who writes it')
+    .option('--bot <name>', 'the bot that posts it')
+    .option('--mention', 'it mentions the bot')
+    .option('--body <json>', 'for a webhook')
+    .option(
+      '--response <step=text>',
+      "what a step's agent is taken to answer; may be repeated",
+      (one, all: string[] = []) => [...all, one],
+    )
+    .action(async (id, text, options) => (await workflows()).rehearse(id, text, options));
+
+  const execution = program.command('executions').description('what workflows have done');
+  add(execution, 'list', 'list the latest')
+    .option('--workflow <id>', "only this workflow's")
+    .option('--cursor <id>', 'only those before this execution')
+    .action(async (options) => (await workflows()).listLatest(options));
+  add(execution, 'show <id>', 'show one, with its path and values').action(async (id, options) =>
+    (await workflows()).showExecution(id, options),
+  );
+}

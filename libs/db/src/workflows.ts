@@ -1,0 +1,68 @@
+import {
+  type Caller,
+  type ExecutionRow,
+  isAdmin,
+  nameOfCaller,
+  type Workflow,
+  type WorkflowRow,
+} from '@onedoor/contracts';
+import { sql } from 'kysely';
+import { type Database, findSettings } from './database.ts';
+import type { Page } from './lists.ts';
+
+// A workflow and its executions are for its owner and the admins.
+
+export interface FoundWorkflow {
+  row: WorkflowRow;
+  workflow: Workflow;
+}
+
+/** Undefined for an admin, who sees everyone's. */
+async function ownerFor(db: Database, caller: Caller): Promise<string | undefined> {
+  return isAdmin(caller, await findSettings(db)) ? undefined : nameOfCaller(caller);
+}
+
+/** By id. `id` picks one. */
+export async function listWorkflows(
+  db: Database,
+  caller: Caller,
+  { cursor = '', limit, id }: Page & { id?: string },
+): Promise<FoundWorkflow[]> {
+  const owner = await ownerFor(db, caller);
+  let query = db
+    .selectFrom('workflows')
+    .innerJoin('workflow_definitions as defined', (join) =>
+      join.on('defined.key', '=', sql`workflows.data->>'definition'`),
+    )
+    .select(['workflows.data as row', 'defined.data as workflow'])
+    .where('workflows.key', '>', cursor);
+  if (id) query = query.where('workflows.key', '=', id);
+  if (owner) query = query.where('owner', '=', owner);
+  return query.orderBy('workflows.key').limit(limit).execute();
+}
+
+/** The newest first. `id` picks one. */
+export async function listExecutions(
+  db: Database,
+  caller: Caller,
+  { cursor, limit, id, workflow }: Page & { id?: string; workflow?: string },
+): Promise<ExecutionRow[]> {
+  const owner = await ownerFor(db, caller);
+  let query = db.selectFrom('executions').select('data');
+  if (cursor) query = query.where('key', '<', cursor);
+  if (id) query = query.where('key', '=', id);
+  if (workflow) query = query.where('workflow_id', '=', workflow);
+  if (owner) query = query.where('owner', '=', owner);
+  return (await query.orderBy('key', 'desc').limit(limit).execute()).map(({ data }) => data);
+}
+
+/** The id and the `#name` of a joined room that is given by either. */
+export async function namesOfJoinedRoom(db: Database, room: string | undefined): Promise<string[]> {
+  if (room === undefined) return [];
+  const found = await db
+    .selectFrom('joined_rooms')
+    .select('data')
+    .where(sql<boolean>`'#' || name = ${room} or data->>'room' = ${room}`)
+    .executeTakeFirst();
+  return found ? [found.data.room, `#${found.data.name}`] : [room];
+}

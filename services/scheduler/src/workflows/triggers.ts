@@ -1,0 +1,98 @@
+import { catchUp, nextFire } from '@onedoor/config';
+import {
+  type CoordinatorEvent,
+  digestOfValue,
+  type Origin,
+  type Outcome,
+  refuse,
+  type SchedulerCommandOf,
+  type Values,
+  type Workflow,
+  type WorkflowRow,
+} from '@onedoor/contracts';
+import { byType } from '@onedoor/log';
+import type { Decision } from '../decision.ts';
+import { end, fail, proceed } from './execute.ts';
+import { takeControl, takeReview, takeToolCall } from './resume.ts';
+import { workflowDefinitions, workflows } from './tables.ts';
+
+const MAX_OPEN_EXECUTIONS = 10_000;
+const TOO_MANY = `It already has ${MAX_OPEN_EXECUTIONS} executions that have not ended.`;
+
+type Heard<Type> = Extract<CoordinatorEvent, { type: Type }>;
+
+function begin(decision: Decision, row: WorkflowRow, trigger: Values | undefined, origin?: Origin): string {
+  const { workflowId, owner, definition } = row;
+  const executionId = decision.newId('exe');
+  decision.emit({
+    type: 'execution.started',
+    execution: { executionId, workflowId, owner, definition, origin },
+    content: trigger,
+  });
+  return executionId;
+}
+
+function takeFirstStep(decision: Decision, { definition }: WorkflowRow, executionId: string): void {
+  proceed(decision, executionId, decision.need(workflowDefinitions, definition).steps[0]?.id);
+}
+
+const scheduleOf = (workflow: Workflow | undefined) =>
+  workflow?.enabled && workflow.trigger.kind === 'schedule' ? workflow.trigger.schedule : undefined;
+
+function configure({ workflowId, workflow }: Heard<'workflow.configured'>, decision: Decision): void {
+  if (!workflow) {
+    decision.emit({ type: 'workflow.removed', workflowId });
+    return;
+  }
+  const old = decision.get(workflows, workflowId);
+  const before = old?.enabled ? scheduleOf(decision.need(workflowDefinitions, old.definition)) : undefined;
+  const schedule = scheduleOf(workflow);
+  decision.emit({ type: 'workflow.defined', workflowId, digest: digestOfValue(workflow), workflow });
+  if (digestOfValue(before) === digestOfValue(schedule)) return;
+  decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: schedule && nextFire(schedule, decision.nowMs) });
+}
+
+function takeMessage({ workflowId, origin, content }: Heard<'workflow.triggered'>, decision: Decision): void {
+  const row = decision.need(workflows, workflowId);
+  const executionId = begin(decision, row, content, origin);
+  if (row.open >= MAX_OPEN_EXECUTIONS) fail(decision, executionId, TOO_MANY);
+  else takeFirstStep(decision, row, executionId);
+}
+
+export function takeWebhook(
+  { workflowId, id, body }: SchedulerCommandOf<'workflow.hook'>,
+  decision: Decision,
+): Outcome {
+  const row = decision.get(workflows, workflowId);
+  if (!row?.enabled || decision.need(workflowDefinitions, row.definition).trigger.kind !== 'webhook')
+    return refuse('disabled', `The workflow "${workflowId}" is switched off, or has not been applied.`);
+  if (row.open >= MAX_OPEN_EXECUTIONS) return refuse('limit_reached', `${TOO_MANY} Send this later, with a new id.`);
+  const executionId = begin(decision, row, { id, body });
+  takeFirstStep(decision, row, executionId);
+  return { result: { executionId } };
+}
+
+/** After downtime it runs once, and counts the rest as missed. It is skipped while the last execution is open. */
+export function startIfDue(workflowId: string, decision: Decision): void {
+  const row = decision.need(workflows, workflowId);
+  const schedule = scheduleOf(decision.need(workflowDefinitions, row.definition));
+  if (!schedule || row.nextAtMs === undefined || decision.nowMs < row.nextAtMs) return;
+  const { latestMs, missed } = catchUp(schedule, row.nextAtMs, decision.nowMs);
+  decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: nextFire(schedule, latestMs) });
+  const executionId = begin(decision, row, { scheduled_at: new Date(latestMs).toISOString(), missed });
+  if (row.open > 0) end(decision, executionId, 'skipped');
+  else takeFirstStep(decision, row, executionId);
+}
+
+const followers = {
+  'workflow.configured': configure,
+  'workflow.triggered': takeMessage,
+  'workflow.controlled': takeControl,
+  'workflow.called': takeToolCall,
+  'approval.ended': takeReview,
+};
+
+export const FOLLOWED_BY_WORKFLOWS: string[] = Object.keys(followers);
+type WorkflowNews = Heard<keyof typeof followers>;
+export const isWorkflowNews = (event: { type: string }): event is WorkflowNews => Object.hasOwn(followers, event.type);
+export const followForWorkflows = byType<WorkflowNews, Decision, void>(followers);

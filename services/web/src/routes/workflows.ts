@@ -1,0 +1,98 @@
+import {
+  DryRunView,
+  dryRun,
+  ExecutionDetailView,
+  ExecutionView,
+  graphOf,
+  roomOfSample,
+  Sample,
+  viewOfDryRun,
+  viewOfExecution,
+  viewOfWorkflow,
+  WorkflowView,
+} from '@onedoor/config';
+import type { Caller } from '@onedoor/contracts';
+import {
+  type FoundWorkflow,
+  findRow,
+  findSettings,
+  listExecutions,
+  listWorkflows,
+  namesOfJoinedRoom,
+} from '@onedoor/db';
+import { type Api, type ApiContext, ById, Key, PageQuery, pageOf } from '../api-context.ts';
+import { Problem } from '../problem.ts';
+
+export function workflowRoutes(api: Api, { db }: ApiContext): void {
+  async function visibleWorkflow(caller: Caller, id: string): Promise<FoundWorkflow> {
+    const [found] = await listWorkflows(db, caller, { id, limit: 1 });
+    if (!found) throw new Problem(404, 'not_found', `You have no workflow "${id}".`);
+    return found;
+  }
+
+  api.get(
+    '/workflows',
+    {
+      schema: {
+        summary: 'List workflows, with their graphs',
+        querystring: PageQuery,
+        response: { 200: pageOf(WorkflowView) },
+      },
+    },
+    async ({ caller, query }) => {
+      const items = (await listWorkflows(db, caller, query)).map(viewOfWorkflow);
+      return { items, next_cursor: items[query.limit - 1]?.id ?? null };
+    },
+  );
+
+  api.get(
+    '/workflows/:id',
+    { schema: { summary: 'Read a workflow', params: ById, response: { 200: WorkflowView } } },
+    async ({ caller, params }) => viewOfWorkflow(await visibleWorkflow(caller, params.id)),
+  );
+
+  api.post(
+    '/workflows/:id/dry-run',
+    {
+      schema: {
+        summary: 'Show what a sample would do, and do none of it',
+        params: ById,
+        body: Sample,
+        response: { 200: DryRunView },
+      },
+    },
+    async ({ caller, params, body }) => {
+      const { workflow } = await visibleWorkflow(caller, params.id);
+      const rooms = await namesOfJoinedRoom(db, roomOfSample(workflow, body));
+      return viewOfDryRun(
+        dryRun(workflow, body, { workflowId: params.id, settings: await findSettings(db), rooms }, Date.now()),
+      );
+    },
+  );
+
+  api.get(
+    '/executions',
+    {
+      schema: {
+        summary: "List workflows' executions, the newest first",
+        querystring: PageQuery.extend({ workflow: Key.optional() }),
+        response: { 200: pageOf(ExecutionView) },
+      },
+    },
+    async ({ caller, query }) => {
+      const items = (await listExecutions(db, caller, query)).map(viewOfExecution);
+      return { items, next_cursor: items[query.limit - 1]?.execution_id ?? null };
+    },
+  );
+
+  api.get(
+    '/executions/:id',
+    { schema: { summary: 'Read an execution', params: ById, response: { 200: ExecutionDetailView } } },
+    async ({ caller, params: { id } }) => {
+      const [execution] = await listExecutions(db, caller, { id, limit: 1 });
+      const workflow = execution && (await findRow(db, 'workflow_definitions', execution.definition));
+      if (!workflow) throw new Problem(404, 'not_found', `You have no execution "${id}".`);
+      return { ...viewOfExecution(execution), graph: graphOf(workflow) };
+    },
+  );
+}
