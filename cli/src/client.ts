@@ -40,7 +40,7 @@ export async function withClient(options: ClientOptions, work: (client: Client) 
   }
   const rootKey = environment.ONEDOOR_SECRET || readRootKey(dataDir);
   const logger = createLogger('terminal').child({}, { level: 'error' });
-  const log = await connectLog({ url: natsUrl, rootKey, logger, patienceMs: CONNECT_PATIENCE_MS });
+  const log = await connectLog({ url: natsUrl, files: environment, rootKey, logger, patienceMs: CONNECT_PATIENCE_MS });
   const db = openDatabase(databaseUrl);
   try {
     await work({ log, db, up, submit: (to, body) => submit(log, to, body) });

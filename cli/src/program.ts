@@ -15,6 +15,8 @@ const runs = () => import('./commands/runs.ts');
 const secrets = () => import('./commands/secrets.ts');
 
 const CONFIG = ['--config <file>', 'the config file (default: onedoor.yaml)'] as const;
+const METRICS_PORT = ['--metrics-port <number>', 'serve Prometheus metrics on this port', parsePort] as const;
+const METRICS_HOST = ['--metrics-host <address>', 'the address for metrics', DEFAULT_HOST] as const;
 const HOST = ['--host <address>', 'the address to listen on', DEFAULT_HOST] as const;
 const OWNER = ['--owner <email>', 'whose it is'] as const;
 const AGENT = ['--agent <id>', 'the agent, if not the default one'] as const;
@@ -51,6 +53,8 @@ function addSystemCommands(program: Command): void {
     .option(...CONFIG)
     .option('--port <number>', 'the port to listen on', parsePort, DEFAULT_PORT)
     .option(...HOST)
+    .option(...METRICS_PORT)
+    .option(...METRICS_HOST)
     .action(async (options) => (await import('./commands/up.ts')).up(options));
   program
     .command('serve')
@@ -63,6 +67,8 @@ function addSystemCommands(program: Command): void {
       parsePort,
     )
     .option(...HOST)
+    .option(...METRICS_PORT)
+    .option(...METRICS_HOST)
     .action(async (service, options) => (await import('./commands/serve.ts')).serve(service, options));
   add(program, 'apply', "send the config's definitions to a running system")
     .option(...CONFIG)

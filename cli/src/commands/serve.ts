@@ -3,9 +3,9 @@ import { OnedoorError } from '@onedoor/contracts';
 import { createLogger } from '@onedoor/telemetry';
 import { runUntilStopped } from '../system/lifetime.ts';
 import { DEFAULT_PORT, type Service } from '../system/service-names.ts';
-import { hasRoutes, startSystem } from '../system/start-system.ts';
+import { hasRoutes, type MetricsFlags, startSystem } from '../system/start-system.ts';
 
-interface ServeOptions {
+interface ServeOptions extends MetricsFlags {
   config?: string;
   port?: number;
   host: string;
@@ -36,6 +36,7 @@ export async function serve(service: Service, options: ServeOptions): Promise<vo
         services: [service],
         stores,
         address,
+        metrics: options,
         config: () => config,
         logger,
         lifetime,

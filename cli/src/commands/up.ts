@@ -11,11 +11,11 @@ import { watchSources } from '../system/config-watcher.ts';
 import { type Lifetime, runUntilStopped } from '../system/lifetime.ts';
 import { announceUp, makeRootKey, readRootKey, type Stores, withdrawUp } from '../system/running-up.ts';
 import { DEFAULT_DATA_DIR, SERVICE_NAMES } from '../system/service-names.ts';
-import { type System, startSystem } from '../system/start-system.ts';
+import { type MetricsFlags, type System, startSystem } from '../system/start-system.ts';
 
 const READY_POLL_MS = 20;
 
-interface UpOptions {
+interface UpOptions extends MetricsFlags {
   config?: string;
   data?: string;
   port: number;
@@ -38,7 +38,15 @@ export async function up(options: UpOptions): Promise<void> {
 
     let first: Application | undefined;
     const system = await startSystem({
-      ...{ services: SERVICE_NAMES, stores, address: options, config: () => config, logger, lifetime },
+      ...{
+        services: SERVICE_NAMES,
+        stores,
+        address: options,
+        metrics: options,
+        config: () => config,
+        logger,
+        lifetime,
+      },
       // Stored before the door opens, so that no message is decided before its agent exists.
       async prepare(log) {
         first = await applicationOf(config, log);

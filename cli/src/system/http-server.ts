@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { type Health, MAX_REQUEST_BYTES, OnedoorError } from '@onedoor/contracts';
 import { type FastifyInstance, fastify } from 'fastify';
+import { observeRequests } from './http-telemetry.ts';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const CONNECTION_BACKLOG = 4096;
@@ -16,6 +17,7 @@ export function createHttpServer(health: () => Record<string, Health>): FastifyI
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: 1000 },
   });
+  observeRequests(app);
   const report = (): { status: 'up' | 'down'; services: Record<string, string> } => {
     const all = Object.entries(health());
     const services = Object.fromEntries(all.map(([name, { state }]) => [name, state]));
@@ -31,7 +33,7 @@ export function createHttpServer(health: () => Record<string, Health>): FastifyI
 }
 
 /** Gives the URL at which it can be reached from this machine. */
-export async function listen(app: FastifyInstance, { host, port }: Address): Promise<string> {
+export async function listen(app: FastifyInstance, { host, port }: Address, flags = '--'): Promise<string> {
   try {
     await app.listen({ host, port, backlog: CONNECTION_BACKLOG });
   } catch (error) {
@@ -39,8 +41,8 @@ export async function listen(app: FastifyInstance, { host, port }: Address): Pro
     if (!syscall) throw error;
     const message =
       code === 'EADDRINUSE'
-        ? `Port ${port} is in use. Stop what uses it, or choose another with --port.`
-        : `Cannot listen on ${host}:${port} (${code}). Choose another --host or --port.`;
+        ? `Port ${port} is in use. Stop what uses it, or choose another with ${flags}port.`
+        : `Cannot listen on ${host}:${port} (${code}). Choose another ${flags}host or ${flags}port.`;
     throw new OnedoorError('http.cannot_listen', message, { cause: error });
   }
   const local = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;

@@ -4,7 +4,7 @@ import type { Health } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
 import { answerRollCalls, connectLog, type Log } from '@onedoor/log';
 import { Installations } from '@onedoor/slack';
-import type { Logger } from '@onedoor/telemetry';
+import { type Logger, startTracing } from '@onedoor/telemetry';
 import { type Address, createHttpServer, listen } from './http-server.ts';
 import type { Lifetime } from './lifetime.ts';
 import { platformsOf } from './platforms.ts';
@@ -14,10 +14,16 @@ import { STARTERS, type Started } from './services.ts';
 
 const LAST_REQUESTS_MS = 3000;
 
+export interface MetricsFlags {
+  metricsPort?: number;
+  metricsHost: string;
+}
+
 export interface SystemOptions {
   services: readonly Service[];
   stores: Stores;
   address: Address | undefined;
+  metrics: MetricsFlags;
   config(): Config;
   logger: Logger;
   lifetime: Lifetime;
@@ -37,6 +43,7 @@ export async function startSystem({
   services,
   stores,
   address,
+  metrics: { metricsPort, metricsHost },
   config,
   logger,
   lifetime,
@@ -44,8 +51,12 @@ export async function startSystem({
 }: SystemOptions): Promise<System> {
   const { size: sizeBytes, replicas } = config().storage;
   const { natsUrl, databaseUrl, rootKey } = stores;
+  const { environment } = config();
+  const flushTraces = await startTracing(services.length > 1 ? 'onedoor' : `onedoor-${services}`, environment, logger);
+  lifetime.defer(() => flushTraces?.());
   const log = await connectLog({
     url: natsUrl,
+    files: environment,
     storage: { sizeBytes, replicas },
     rootKey,
     logger,
@@ -69,6 +80,11 @@ export async function startSystem({
       ]),
     );
   answerRollCalls(log, started);
+  if (metricsPort !== undefined) {
+    const server = await (await import('./metrics-server.ts')).createMetricsServer({ log, db, services: started });
+    lifetime.defer(() => server.close());
+    await listen(server, { host: metricsHost, port: metricsPort }, '--metrics-');
+  }
   const app = createHttpServer(health);
   lifetime.defer(() => Promise.race([app.close(), sleep(LAST_REQUESTS_MS)]));
 

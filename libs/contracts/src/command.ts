@@ -35,6 +35,8 @@ export const Envelope = z.object({
     .regex(/^_INBOX(\.[\w-]+)+$/)
     .max(200)
     .optional(),
+  /** A W3C `traceparent`. Only where tracing is on. */
+  trace: z.string().max(55).optional(),
   body: z.unknown(),
 });
 export type Command<Body = unknown> = Omit<z.infer<typeof Envelope>, 'body'> & { body: Body };

@@ -9,6 +9,8 @@ export type RunStatus = 'queued' | 'running' | 'input-required' | RunEnding;
 
 export interface RunRow extends RunFacts {
   status: RunStatus;
+  /** The trace of what asked for it, where tracing is on. */
+  trace?: string;
   /** Its place in the session, from 1. */
   turn: number;
   queuedAtMs: number;

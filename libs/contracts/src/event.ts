@@ -8,5 +8,5 @@ export function event<const Type extends string, Shape extends z.ZodRawShape>(
   return z.object({ type: z.literal(type), ...shape });
 }
 
-/** An event as the log holds it: with its time, and the key of the command that caused it. */
-export type Recorded<Event> = Event & { atMs: number; cause?: string };
+/** An event as the log holds it: with its time, the key of the command that caused it, and its trace, if any. */
+export type Recorded<Event> = Event & { atMs: number; cause?: string; trace?: string };

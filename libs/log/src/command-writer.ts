@@ -11,6 +11,7 @@ import {
   type SchedulerCommand,
   type ServiceName,
 } from '@onedoor/contracts';
+import { activeTrace, endWith, startSpan } from '@onedoor/telemetry';
 import { cleanJson } from './clean-json.ts';
 import { FORMAT_VERSION } from './commit.ts';
 import type { Log } from './connect.ts';
@@ -61,6 +62,14 @@ export class CommandWriter {
 
   /** Resolves once the command is on disk. After a rejection it may be there all the same. */
   store<To extends ServiceName>(to: To, command: Command<Bodies[To]>): Promise<void> {
+    const parent = startSpan && activeTrace();
+    // A report with no key and no trace behind it is housekeeping, and starts none.
+    const span =
+      parent || command.key ? startSpan?.(`store ${command.body.type}`, { parent, kind: 'producer' }) : undefined;
+    return endWith(span, this.#enqueue(to, span ? { ...command, trace: span.trace } : command));
+  }
+
+  #enqueue(to: ServiceName, command: Command): Promise<void> {
     return new Promise((resolve, reject) => {
       const entry = { json: cleanJson(JSON.stringify(command)), sinceMs: Date.now(), resolve, reject };
       const queue = this.#waiting.get(to);

@@ -8,6 +8,7 @@ import type { Logger } from '@onedoor/telemetry';
 import { CommandWriter } from './command-writer.ts';
 import { Connections } from './connections.ts';
 import { Files } from './files.ts';
+import { type NatsFiles, natsOptions } from './nats-options.ts';
 import { Secrets } from './secrets.ts';
 import { CONNECTIONS, ensureStorage, explainStorageError, FILES, SECRETS, type Storage } from './streams.ts';
 
@@ -17,6 +18,7 @@ const CONNECT_TIMEOUT_MS = 5000;
 
 export interface LogOptions {
   url: string;
+  files?: NatsFiles;
   /** Without it nothing is created, so that a command at a terminal cannot size the streams. */
   storage?: Storage;
   rootKey: string | undefined;
@@ -43,7 +45,7 @@ export async function connectLog(options: LogOptions): Promise<Log> {
   for (let tries = 0; ; tries++) {
     let nats: NatsConnection | undefined;
     try {
-      nats = await connectNats(options.url);
+      nats = await connectNats(options);
       return await openLog(nats, options);
     } catch (thrown) {
       await nats?.close();
@@ -58,13 +60,9 @@ export async function connectLog(options: LogOptions): Promise<Log> {
   }
 }
 
-function connectNats(url: string): Promise<NatsConnection> {
-  const servers = url.split(',').map((server) => new URL(server.includes('://') ? server : `nats://${server}`));
-  const [user, pass] = [servers[0]?.username, servers[0]?.password].map((part) => decodeURIComponent(part ?? ''));
+function connectNats({ url, files = {} }: LogOptions): Promise<NatsConnection> {
   return connect({
-    servers: servers.map((server) => server.host),
-    ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(servers[0]?.protocol === 'tls:' && { tls: {} }),
+    ...natsOptions(url, files),
     timeout: CONNECT_TIMEOUT_MS,
     maxReconnectAttempts: -1,
     reconnectTimeWait: RETRY_MS,

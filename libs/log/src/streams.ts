@@ -18,8 +18,11 @@ export const EVENTS = 'EVENTS';
 export const FILES = 'FILES';
 export const SECRETS = 'SECRETS';
 export const CONNECTIONS = 'CONNECTIONS';
+/** The streams that grow. */
+export const STREAMS = [COMMANDS, EVENTS, `OBJ_${FILES}`];
 const CONNECTIONS_BYTES = 16 * 1024;
 const INSUFFICIENT_STORAGE = 10047;
+const REPLICAS_WITHOUT_CLUSTER = 10074;
 
 export const commandSubject = (service: ServiceName): string => `onedoor.commands.${service}`;
 export const eventSubject = (service: ServiceName): string => `onedoor.events.${service}`;
@@ -44,6 +47,10 @@ export async function ensureStorage(nats: NatsConnection, storage: Storage): Pro
   await new Kvm(nats).create(CONNECTIONS, { replicas, max_bytes: CONNECTIONS_BYTES });
   const files = await new Objm(nats).create(FILES, { replicas, max_bytes: shareOf(storage, 'files') });
   await growStream(manager, (await files.status()).streamInfo.config, shareOf(storage, 'files'));
+  for (const name of [...STREAMS, `KV_${SECRETS}`, `KV_${CONNECTIONS}`]) {
+    const { config } = await manager.streams.info(name);
+    if (config.num_replicas < replicas) await manager.streams.update(name, { num_replicas: replicas });
+  }
 }
 
 async function ensureStreams(manager: JetStreamManager, storage: Storage): Promise<void> {
@@ -95,6 +102,11 @@ function refuseDiscarding(config: StreamConfig): void {
 }
 
 export function explainStorageError(error: unknown): unknown {
+  if (hasApiCode(error, REPLICAS_WITHOUT_CLUSTER)) {
+    const message =
+      'storage.replicas is above 1, and this NATS server is not in a cluster. Set it to 1, or name a cluster.';
+    return new OnedoorError('log.no_cluster', message, { cause: error });
+  }
   if (!hasApiCode(error, INSUFFICIENT_STORAGE)) return error;
   const message =
     "NATS has less storage than Onedoor reserves. Lower storage.size, or raise the server's max_file_store.";

@@ -35,6 +35,8 @@ export async function* readSubject(
       for await (const message of messages) {
         const { deliverySequence, streamSequence } = message.info;
         if (deliverySequence !== ++deliveries || signal.aborted) break;
+        // A consumer on a replica that lags is moved back to that replica's end, and so repeats what was read.
+        if (streamSequence <= position) continue;
         const json = await unpack(log.files, message.string());
         position = streamSequence;
         yield { sequence: position, json };

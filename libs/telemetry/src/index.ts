@@ -1,1 +1,4 @@
 export * from './logger.ts';
+export * from './meters.ts';
+export { startTracing } from './start-tracing.ts';
+export * from './tracing.ts';

@@ -12,6 +12,7 @@ export type Effect = { part: PartRow } | { preview: PreviewRow } | { mailing: tr
 
 export const parts: Table<PartRow, Effect> = {
   name: 'parts',
+  traced: true,
   columns: ({ status }) => ({ status }),
   dueAtMs: (part) => part.untilMs,
   effect: (part) =>

@@ -4,12 +4,14 @@ import { cleanJson } from '../clean-json.ts';
 import { boundedKey, type Draft } from './draft.ts';
 import { applyEvent, isLoopEvent, LoopEvent, OUTCOMES } from './outcomes.ts';
 import type { Decision, Input, Rules } from './service.ts';
+import { traceOfEntry } from './traces.ts';
 
 const MAX_REASON_LENGTH = 500;
 
 /** An input, or the reason why it cannot be decided. */
 export interface Entry {
   envelope?: Omit<Command, 'body'>;
+  trace?: string;
   input: Input<unknown, unknown> | { kind: 'rejected'; reason: string };
 }
 
@@ -34,6 +36,7 @@ export function decideBatch(
 ): Decided {
   const decided: Decided = { eventsAsJson: [], replies: [] };
   let cause: string | undefined;
+  let trace: string | undefined;
   let entryIndex = 0;
   let idsMade = 0;
   // Made from the entry's place, so that a wrong guess in one entry does not rename what later ones create.
@@ -48,7 +51,7 @@ export function decideBatch(
     random: () => Number.parseInt(digestOf(newId('')).slice(0, 8), 16) / 2 ** 32,
     emit(event) {
       const valid = (isLoopEvent(event) ? LoopEvent : rules.events).parse(event);
-      const recorded = Object.assign(valid, { atMs: commit.nowMs, cause });
+      const recorded = Object.assign(valid, { atMs: commit.nowMs, cause }, trace ? { trace } : undefined);
       const json = JSON.stringify(recorded);
       const clean = cleanJson(json);
       applyEvent(rules, clean === json ? recorded : JSON.parse(clean), draft);
@@ -58,6 +61,7 @@ export function decideBatch(
 
   for (const entry of entries) {
     cause = entry.envelope?.key && boundedKey(entry.envelope.key);
+    trace = traceOfEntry(rules, entry, draft);
     idsMade = 0;
     try {
       const outcome = settle(rules, entry, decision);

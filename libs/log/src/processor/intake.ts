@@ -150,7 +150,7 @@ export class Intake {
       await this.#add({
         entries: commit.events
           .filter((event) => types.has(event.type))
-          .map((event) => ({ input: { kind: 'event', from: service, event } })),
+          .map((event) => ({ trace: event.trace, input: { kind: 'event', from: service, event } })),
         source: 'events',
         characters: json.endsWith('"events":[]}') ? 0 : json.length,
         advance: (positions) => ({ ...positions, followed: { ...positions.followed, [service]: position } }),
@@ -174,6 +174,7 @@ function parseCommands(rules: Rules, sequence: number, json: string): Entry[] {
     const body = rules.commands.safeParse(envelope.data.body);
     return {
       envelope: envelope.data,
+      trace: envelope.data.trace,
       input: body.success ? { kind: 'command', command: body.data } : rejection(body.error),
     };
   });

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@onedoor/contracts';
-import type { Logger } from '@onedoor/telemetry';
+import { type Logger, meters, startSpan } from '@onedoor/telemetry';
 import { announce } from '../announcements.ts';
 import { appendCommit, newCommitId } from '../commit.ts';
 import type { Log } from '../connect.ts';
@@ -13,6 +13,7 @@ import { OpenEffects } from './open-effects.ts';
 import type { RowStore } from './row-store.ts';
 import type { Performer, Rules } from './service.ts';
 import type { Head } from './takeover.ts';
+import { startDecisionSpans } from './traces.ts';
 
 const MAX_TIMERS_PER_BATCH = 200;
 /** Keeps a timer whose decision did not clear it from spinning the loop. */
@@ -53,8 +54,8 @@ export class Leader {
     this.#options = options;
     this.#head = options.head;
     this.#nextTrimMs = Date.now() + options.trimIntervalMs;
-    this.#effects = new OpenEffects(options.performer, (result) => {
-      this.#results.push({ input: { kind: 'result', result } });
+    this.#effects = new OpenEffects(options.rules.name, options.performer, (result, trace) => {
+      this.#results.push({ trace, input: { kind: 'result', result } });
       this.#wake();
     });
   }
@@ -106,9 +107,11 @@ export class Leader {
 
   async #process(entries: Entry[], intake: Intake): Promise<void> {
     const id = newCommitId();
+    const spans = startSpan && startDecisionSpans(this.#options.rules.name, entries);
     const { draft, value: decided } = await this.#decide(entries, id);
     if (decided.eventsAsJson.length > 0) await this.#commit(id, decided.eventsAsJson, draft.changes, intake);
     else if (entries.some(({ input }) => input.kind === 'due')) this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
+    for (const span of spans ?? []) span.end();
     for (const { subject, outcome } of decided.replies)
       this.#options.log.nats.publish(subject, JSON.stringify(outcome));
   }
@@ -123,7 +126,9 @@ export class Leader {
       if (!failure) return drafted;
       const { entry, error } = failure;
       if (entry.input.kind === 'rejected') throw error;
-      logger.error({ input: entry.input.kind, cause: messageOf(error) }, 'Rejected an input that cannot be decided');
+      // The cause may quote the input, so it goes only into the record.
+      const cause = entry.input.kind === 'due' ? messageOf(error) : 'see the input.rejected event';
+      logger.error({ input: entry.input.kind, cause }, 'Rejected an input that cannot be decided');
       // A rejected timer would stay due, and be recorded again without end.
       if (entry.input.kind === 'due') {
         entries.splice(entries.indexOf(entry), 1);
@@ -134,6 +139,7 @@ export class Leader {
 
   async #commit(id: string, eventsAsJson: string[], changes: Draft['changes'], intake: Intake): Promise<void> {
     const { log, rules, store } = this.#options;
+    const sinceMs = performance.now();
     const header = { id, counter: this.#head.counter + 1, positions: intake.positions };
     const sequence = await appendCommit(log, rules.name, this.#head.sequence, header, eventsAsJson);
     this.#head = { ...header, sequence };
@@ -141,6 +147,7 @@ export class Leader {
     // The commit is the fact, so effects need not wait for its projection.
     this.#effects.match(changes, { resumed: false, position: sequence });
     await store.project(changes, { sequence, counter: header.counter, commitId: id });
+    meters?.committed(rules.name, eventsAsJson, (performance.now() - sinceMs) / 1000);
 
     const announced: string[] = [];
     for (const { table, key, row } of changes) {

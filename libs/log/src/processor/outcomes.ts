@@ -1,6 +1,7 @@
 import { event, Outcome, type Recorded, type ServiceName } from '@onedoor/contracts';
 import { z } from 'zod';
 import type { Rows, Rules, Table } from './service.ts';
+import { stamping } from './traces.ts';
 
 /** The events that the loop itself records for every service. */
 export const LoopEvent = z.compile(
@@ -29,7 +30,7 @@ export function isLoopEvent<Event extends { type: string }>(event: Event): event
 
 /** The one way in which an event reaches the rows, whether live, recovering or replaying. */
 export function applyEvent(rules: Rules, event: Recorded<{ type: string }>, rows: Rows): void {
-  if (!isLoopEvent(event)) rules.evolve(event, rows);
+  if (!isLoopEvent(event)) rules.evolve(event, event.trace ? stamping(rows, event.trace) : rows);
   else if (event.type === 'command.settled' && event.cause) {
     rows.put(OUTCOMES[rules.name], event.cause, { fingerprint: event.fingerprint, outcome: event.outcome });
   }

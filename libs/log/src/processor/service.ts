@@ -4,6 +4,8 @@ import type { ZodType } from 'zod';
 /** Rows by key. Timers and open effects are functions of a row, so reacting and recovering are the same code. */
 export interface Table<Row, Effect = never> {
   name: string;
+  /** A row is one piece of work. It keeps the trace in which it was made, for its effects and timers. */
+  traced?: boolean;
   /** The values of the table's queried columns. */
   columns?(row: Row): Record<string, string | number | null>;
   /** Once this has passed, the row yields a `due` input, whose decision must move or clear it. */

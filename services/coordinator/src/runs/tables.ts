@@ -13,6 +13,7 @@ export interface ConversationRow {
 
 export const runs: Table<RunRow, RunEffect> = {
   name: 'runs',
+  traced: true,
   columns: (run) => ({
     agent_id: run.agentId,
     session_id: run.sessionId,

@@ -1,7 +1,9 @@
 import { type AttemptEnding, MAX_ANSWER_BYTES, messageOf, type Offer } from '@onedoor/contracts';
 import type { RowWatcher } from '@onedoor/log';
+import { within } from '@onedoor/telemetry';
 import ms from 'ms';
 import type { Ending } from '../protocol.ts';
+import { AttemptTelemetry } from './attempt-telemetry.ts';
 import { hostCallsFor } from './host-calls.ts';
 import type { JobMaker } from './job-maker.ts';
 import { LivePreview } from './live-preview.ts';
@@ -25,6 +27,7 @@ export class Attempt {
   /** From when the agent starts. */
   live: LivePreview | undefined;
   readonly #redactor = new Redactor();
+  readonly #telemetry: AttemptTelemetry | undefined;
   /** Made on demand, since most attempts never wait on their host. */
   #aborter: AbortController | undefined;
   #interrupt: (ending: Ending | undefined) => void = () => {};
@@ -35,6 +38,8 @@ export class Attempt {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(workshop: Workshop, offer: Offer) {
+    this.#telemetry = AttemptTelemetry.of(offer.run);
+    const span = this.#telemetry?.span;
     const ending = new Promise<Ending | undefined>((resolve) => {
       this.#interrupt = (how) => {
         if (!this.#ended) this.#abortJob?.();
@@ -43,11 +48,11 @@ export class Attempt {
         this.#aborter?.abort();
         resolve(how);
       };
-      this.#start(workshop, offer).catch((error) =>
+      within(span, () => this.#start(workshop, offer)).catch((error) =>
         this.#interrupt({ kind: 'failed', error: messageOf(error), permanent: true }),
       );
     });
-    this.done = ending.then((how) => this.#report(workshop.options, offer, how));
+    this.done = ending.then((how) => within(span, () => this.#report(workshop.options, offer, how)));
   }
 
   /** The coordinator no longer wants it. */
@@ -82,10 +87,14 @@ export class Attempt {
     const caller = { run, redactor: this.#redactor, live: this.live, signal: () => this.#signal() };
     const calls = hostCallsFor(options, watcher, caller);
     const worker = run.suspect ? pool.forSuspect() : pool.main();
-    this.#abortJob = worker.run(job, calls, (ending) => {
-      this.#abortJob = undefined;
-      this.#interrupt(ending);
-    });
+    this.#abortJob = worker.run(
+      job,
+      this.#telemetry?.observe(calls, job.definition.driver.model) ?? calls,
+      (ending) => {
+        this.#abortJob = undefined;
+        this.#interrupt(ending);
+      },
+    );
     if (run.suspect) worker.retire();
   }
 
@@ -97,13 +106,15 @@ export class Attempt {
 
   async #report({ log, logger }: RunnerOptions, { run }: Offer, how: Ending | undefined): Promise<void> {
     clearTimeout(this.#timer);
+    this.#telemetry?.end(how);
     if (!how) return;
     const { runId, attempt } = run;
     const ending = withinLimits(
       how.kind === 'parked' ? { ...how, spentMs: Date.now() - this.#startedAtMs } : this.#redactor.clean(how),
     );
+    // The error may quote what someone wrote, so it goes only into the record.
     if (ending.kind === 'failed')
-      logger.warn({ runId, attempt, agent: run.agentId }, `An attempt failed. ${ending.error}`);
+      logger.warn({ runId, attempt, agent: run.agentId }, `An attempt failed. "onedoor why ${runId}" shows the error.`);
     const store = (): Promise<void> =>
       log.commands.store('coordinator', { body: { type: 'attempt.end', runId, attempt, ending } });
     await persist(store, () => !this.#dropped).catch(() => {});

@@ -1,5 +1,4 @@
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '@onedoor/contracts';
 import { batched, type HostCalls, type Job, type ToHost, type ToWorker, WORKER_PULSE_MS } from '../protocol.ts';
 import { execute } from './execute.ts';
 
@@ -44,7 +43,11 @@ process.on('message', (messages: ToWorker[]) => {
 });
 
 // One agent's forgotten promise must not end every other run in this process.
-process.on('unhandledRejection', (reason) => console.error(`An agent left a promise rejected: ${messageOf(reason)}`));
+process.on('unhandledRejection', (reason) => {
+  // Only where it happened: its message may quote what someone wrote.
+  const frame = reason instanceof Error ? reason.stack?.slice(String(reason).length).trim().split('\n')[0] : undefined;
+  console.error(`An agent left a promise rejected${frame ? ` ${frame}` : '.'}`);
+});
 
 // A thread of its own ends this process, and its children, when the host is gone, even while an agent spins.
 const watchHost = `const host = ${process.ppid};
