@@ -119,6 +119,14 @@ test('a switch by hand stands over the file, is reported, and can be reverted', 
   expect(await report()).toMatchObject({ enabled: true, differs_from_file: false, origin: 'config' });
 });
 
+test('taking one out of the file disables it', async () => {
+  const { report: _report, ...automations } = configWith().automations;
+  await shared.current.configure({ ...configWith(), automations });
+  await waitFor(async () => (await api('GET', '/automations/report')).body.state === 'removed');
+  expect((await api('GET', '/automations/report')).body).toMatchObject({ enabled: false, next_fires: [] });
+  expect((await enable('report')).status).toBe(409);
+});
+
 test('a failure is reported to the destination, and a room that is not there to the owner', async () => {
   const flags = ['--agent', 'echo', '--every', '1h', '--task', 'fail', '--to', 'slack:C1'];
   expect((await cli('automations', 'create', 'till', ...flags)).stderr).toMatch(/Created, disabled/);

@@ -27,6 +27,8 @@ export const AutomationConfigured = event('automation.configured', {
   automation: ConfiguredAutomation.optional(),
 });
 
+export const AutomationsListed = event('automations.listed', { automationIds: z.array(Handle) });
+
 export const WatchLimits = z.object({ perPerson: Count, minIntervalMs: Count, maxLifetimeMs: Count });
 export type WatchLimits = z.infer<typeof WatchLimits>;
 

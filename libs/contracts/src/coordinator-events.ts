@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { AutomationConfigured } from './automations.ts';
+import { AutomationConfigured, AutomationsListed } from './automations.ts';
 import { CHAT_EVENTS } from './chat.ts';
 import { consoleEvents } from './console.ts';
 import { NoteKind, StepKind } from './coordinator-commands.ts';
@@ -202,6 +202,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('note.saved', { note: NoteFacts, runId, content: content({ name: z.string(), text: z.string() }) }),
   event('note.forgotten', { noteId: Id, runId }),
   AutomationConfigured,
+  AutomationsListed,
   JobEnded,
   DeliveryRequested,
 ]);

@@ -30,7 +30,7 @@ export const JobRequest = z.object({
   source: Source,
   agentId: Handle,
   as: Principal,
-  /** The same key gives the same session, within one source. With none, the run has a session of its own. */
+  /** The same key gives the same session, within one kind of source. With none, the run has a session of its own. */
   conversationKey: Id.optional(),
   /** It is the next turn of the asker's own conversation, and is answered there. Any other job is headless. */
   resumes: z.boolean().optional(),

@@ -120,6 +120,20 @@ test('an answer goes where its fire was meant to, whatever is edited meanwhile',
   expect([it.posts(), it.rows('posts')]).toEqual([['From private memory.'], []]);
 });
 
+test('one that was enabled by hand stops when it leaves the file, and comes back disabled', () => {
+  const it = scheduler('03T00:00');
+  const automation = { agentId: 'atlas', plan: { schedule: { everyMs: 1000 }, to: [HERE] }, work: {}, enabled: false };
+  const configure = (change) => it.hear({ type: 'automation.configured', automationId: 'a', ...change });
+  configure({ automation });
+  it.send('automation.switch', { enabled: true });
+  expect(it.rows('automations')[0].nextAtMs).toBe(at('03T00:00:01'));
+  configure({});
+  it.wake('03T01:00');
+  configure({ automation });
+  it.wake('03T02:00');
+  expect(it.fires()).toEqual([]);
+});
+
 test("a type's automation reaches each of its agents at a time of its own, and follows the type", () => {
   const it = scheduler('03T00:00');
   const define = (digest, automations) => {

@@ -61,7 +61,7 @@ export function applyConfig({ definitions: wanted, dryRun }: CommandOf<'config.a
   if (digestOfValue(old) !== digestOfValue({ ...wanted.settings, ...ids })) {
     change('change settings', { type: 'settings.changed', settings: wanted.settings, ...ids });
   }
-  changeAutomations(wanted.automations, decision, change);
+  changeAutomations(wanted.automations, decision, change, (event) => events.push(event));
   changeWorkflows(wanted.workflows, decision, change);
 
   if (!dryRun) for (const event of events) decision.emit(event);

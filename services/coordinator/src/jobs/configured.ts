@@ -4,16 +4,16 @@ import type { SliceEvolvers } from '../decision.ts';
 
 // The config's automations are applied with its agents, in one commit. The scheduler follows the events.
 
-/** For each section of the config, the digest of each entry. */
-export const configured: Table<Record<string, string>> = { name: 'configured' };
+/** By id, the digest of each automation. One more row lists the ids that are in the file. */
+export const configured: Table<{ digest?: string; automationIds?: string[] }> = { name: 'configured' };
 
-const SECTION = 'automations';
+/** No id can be this. */
+const LIST_KEY = '*';
 
 export const jobEvolvers = {
-  'automation.configured'({ automationId, automation }, rows) {
-    const { [automationId]: _old, ...others } = rows.get(configured, SECTION) ?? {};
-    rows.put(configured, SECTION, automation ? { ...others, [automationId]: digestOfValue(automation) } : others);
-  },
+  'automation.configured': ({ automationId, automation }, rows) =>
+    rows.put(configured, automationId, { digest: automation && digestOfValue(automation) }),
+  'automations.listed': ({ automationIds }, rows) => rows.put(configured, LIST_KEY, { automationIds }),
   // The scheduler takes it from here.
   'job.ended': () => {},
 } satisfies SliceEvolvers;
@@ -22,15 +22,17 @@ export function changeAutomations(
   wanted: Definitions['automations'] = {},
   rows: RowReader,
   change: (words: string, event: CoordinatorEvent) => void,
+  record: (event: CoordinatorEvent) => void,
 ): void {
-  const old = new Map(Object.entries(rows.get(configured, SECTION) ?? {}));
   for (const [automationId, automation] of Object.entries(wanted)) {
-    if (old.get(automationId) === digestOfValue(automation)) continue;
-    const words = `${old.has(automationId) ? 'change' : 'add'} automation ${automationId}`;
+    const old = rows.get(configured, automationId)?.digest;
+    if (old === digestOfValue(automation)) continue;
+    const words = `${old ? 'change' : 'add'} automation ${automationId}`;
     change(words, { type: 'automation.configured', automationId, automation });
   }
-  for (const automationId of old.keys()) {
-    if (!Object.hasOwn(wanted, automationId))
-      change(`disable automation ${automationId}`, { type: 'automation.configured', automationId });
-  }
+  const listed = rows.get(configured, LIST_KEY)?.automationIds ?? [];
+  for (const automationId of listed.filter((id) => !Object.hasOwn(wanted, id)))
+    change(`disable automation ${automationId}`, { type: 'automation.configured', automationId });
+  const automationIds = Object.keys(wanted).sort();
+  if (automationIds.join() !== listed.join()) record({ type: 'automations.listed', automationIds });
 }

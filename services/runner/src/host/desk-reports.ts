@@ -36,10 +36,10 @@ export async function deskReport(db: Database, { agentId, desk }: RunRow, topic:
     .where(sql<boolean>`key = any(${runIds})`)
     .orderBy('key', 'desc')
     .execute();
-  return rows.map(({ data: { runId, status, error, usage, queuedAtMs, finishedAtMs = queuedAtMs, to } }) => ({
+  return rows.map(({ data: { runId, status, error, usage, queuedAtMs, finishedAtMs = queuedAtMs, to, job } }) => ({
     runId,
     status,
-    source: to?.platform ?? 'api',
+    source: job?.source.kind ?? to?.platform ?? 'api',
     at: new Date(queuedAtMs).toISOString(),
     seconds: (finishedAtMs - queuedAtMs) / 1000,
     usage,

@@ -33,8 +33,11 @@ export const automationEvolvers = {
   'automation.switched': ({ automationId, enabled }, rows) =>
     rows.patch(automations, automationId, { enabledByHand: enabled }),
   'automation.scheduled': ({ automationId, nextAtMs }, rows) => rows.patch(automations, automationId, { nextAtMs }),
-  'automation.removed': ({ automationId }, rows) =>
-    rows.patch(automations, automationId, { removed: true, nextAtMs: undefined }),
+  // If it comes back to the file, it is a new one, and what a person enabled was the old.
+  'automation.removed'({ automationId }, rows) {
+    const enabledByHand = rows.need(automations, automationId).enabledByHand && undefined;
+    rows.patch(automations, automationId, { removed: true, nextAtMs: undefined, enabledByHand });
+  },
   'automation.deleted'({ automationId }, rows) {
     count(rows, rows.get(automations, automationId), -1);
     rows.delete(automations, automationId);
