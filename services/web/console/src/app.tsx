@@ -1,3 +1,5 @@
+import { AutomationPage } from './automations/automation-page.tsx';
+import { AutomationsPage } from './automations/automations-page.tsx';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { AgentPage } from './agents/agent-page.tsx';
@@ -34,6 +36,8 @@ export function App(): ReactNode {
           <Route path="/agents/:id/:tab?">
             {({ id, tab }) => <AgentPage key={id} id={encodeURIComponent(id)} tab={tab} />}
           </Route>
+          <Route path="/automations" component={AutomationsPage} />
+          <Route path="/automations/:id">{({ id }) => <AutomationPage key={id} id={encodeURIComponent(id)} />}</Route>
           <Route path="/why" component={WhyPage} />
           <Route path="/operations" component={OperationsPage} />
           <Route path="/audit" component={AuditPage} />

@@ -36,3 +36,13 @@ export function duration(durationMs: number): string {
   if (durationMs < 120_000) return `${count(durationMs / 1000)} s`;
   return durationMs < 7_200_000 ? `${count(durationMs / 60_000)} min` : `${count(durationMs / 3_600_000)} h`;
 }
+
+/** Such as "Tomorrow at 9:00 AM", in the reader's own time zone. */
+export function timeInWords(at: string): string {
+  const date = new Date(at);
+  const midnightMs = (day: Date): number => new Date(day).setHours(0, 0, 0, 0);
+  const days = Math.round((midnightMs(date) - midnightMs(new Date())) / 86_400_000);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const day = ['Today', 'Tomorrow'][days] ?? date.toLocaleDateString('en', { weekday: 'long', month: 'short', day: 'numeric', year });
+  return `${day} at ${date.toLocaleTimeString(undefined, { timeStyle: date.getSeconds() ? 'medium' : 'short' })}`;
+}

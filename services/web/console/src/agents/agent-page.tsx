@@ -1,3 +1,4 @@
+import { DeployTab } from './deploy-tab.tsx';
 import { Tabs } from '@base-ui/react/tabs';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
@@ -26,6 +27,7 @@ export function AgentPage({ id, tab = 'overview' }: { id: string; tab?: string }
 
   const tabs = {
     Overview: <Overview agent={agent} />,
+    Deploy: <DeployTab agent={agent} />,
     Memory: (
       <Notes
         id={id}

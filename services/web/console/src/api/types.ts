@@ -7,3 +7,5 @@ export type { Activity, DeadLetter, Point, ServiceView } from '../../../src/rout
 export type { LoginView } from '../../../src/routes/sign-in.ts';
 export type { SessionView, TurnView } from '../../../src/sessions/views.ts';
 export type { ApprovalView } from '../../../src/views.ts';
+export type { AutomationView, FireView, WatchView } from '@onedoor/config';
+export type { PlatformView, Steps, TriggersView } from '../../../src/routes/deploy.ts';

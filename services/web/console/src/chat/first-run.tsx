@@ -1,3 +1,7 @@
+import { Connect } from '../agents/platforms.tsx';
+import { LIVE_MS, useList } from '../api/hooks.ts';
+import type { PlatformView } from '../api/types.ts';
+import { nameOfPlace } from '../format.ts';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Code, Status } from '../ui/bits.tsx';
@@ -8,12 +12,20 @@ type Provider = keyof typeof PROVIDERS;
 
 /** The steps from nothing to an agent in Slack. Each ticks itself off once the running system has it. */
 export function FirstRun({ hasAgent }: { hasAgent: boolean }): ReactNode {
-  if (hasAgent) return null;
+  const platforms = useList<PlatformView>('/platforms', LIVE_MS).items;
+  const isConnected = platforms?.some(({ state }) => state === 'connected');
+  if (!platforms || (hasAgent && isConnected)) return null;
   return (
     <section className="card" aria-label="Set up">
       <Step title="Connect a model" done={hasAgent} current={!hasAgent}>
         <ModelStep />
       </Step>
+      {platforms.map((platform) => (
+        <Step key={platform.id} title={`Connect ${nameOfPlace(platform.id)}`} done={platform.state === 'connected'} current={hasAgent && platform === platforms[0]}>
+          {platform.cause && <p className="notice bad">{platform.cause}</p>}
+          <Connect platform={platform} />
+        </Step>
+      ))}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-import { Activity, Bot, CircleHelp, Inbox, type LucideIcon, MessagesSquare, ScrollText, SquarePen } from 'lucide-react';
+import { Activity, Bot, CalendarClock, CircleHelp, Inbox, type LucideIcon, MessagesSquare, ScrollText, SquarePen } from 'lucide-react';
 import { useEffect } from 'react';
 import { useLocation } from 'wouter';
 
@@ -9,6 +9,7 @@ export const PLACES: { href: string; name: string; icon: LucideIcon; letter: str
   { href: '/approvals', name: 'Approvals', icon: Inbox, letter: 'i' },
   { href: '/sessions', name: 'Sessions', icon: MessagesSquare, letter: 's' },
   { href: '/agents', name: 'Agents', icon: Bot, letter: 'a' },
+  { href: '/automations', name: 'Automations', icon: CalendarClock, letter: 'u' },
   { href: '/why', name: 'Why', icon: CircleHelp, letter: 'y' },
   { href: '/operations', name: 'Operations', icon: Activity, letter: 'o', forAdmins: true },
   { href: '/audit', name: 'Audit', icon: ScrollText, letter: 'l', forAdmins: true },

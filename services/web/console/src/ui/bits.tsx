@@ -69,3 +69,19 @@ export function Code({ value }: { value: unknown }): ReactNode {
     </div>
   );
 }
+
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="card padded facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt className="quiet">{name}</dt>
+              <dd className="plain-text">{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

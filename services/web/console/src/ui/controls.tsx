@@ -99,3 +99,14 @@ export function Confirm({
     </AlertDialog.Root>
   );
 }
+
+export function Overridden({ onRevert }: { onRevert(): void }): ReactNode {
+  return (
+    <>
+      <span className="badge waiting">Differs from the file</span>
+      <button type="button" className="button" onClick={onRevert}>
+        Revert
+      </button>
+    </>
+  );
+}
