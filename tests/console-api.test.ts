@@ -15,14 +15,25 @@ const shared = shareOnedoor({
 });
 const as = (headers) => (method, path, body) => call(shared.current, headers, method, path, body);
 const chat = async (headers, message, more) =>
-  (await as(headers)('POST', '/runs', { agent: 'teller', message, conversation_key: message, headless: false, wait: false, ...more })).body;
+  (
+    await as(headers)('POST', '/runs', {
+      agent: 'teller',
+      message,
+      conversation_key: message,
+      headless: false,
+      wait: false,
+      ...more,
+    })
+  ).body;
 
 test('a link signs in once and in time, and its cookie changes nothing for another site', async () => {
   const onedoor = shared.current;
   const link = (await onedoor.cli(['sign-in', '--user', ' Bob@Example.com'])).stdout;
   expect((await redeem(onedoor, link, {})).status).toBe(403);
   expect((await redeem(onedoor, `${link.trim()}x`)).status).toBe(403);
-  expect(await (await redeem(onedoor, await linkFor(onedoor, BOB, Date.now() - 3_601_000))).text()).toContain('expired');
+  expect(await (await redeem(onedoor, await linkFor(onedoor, BOB, Date.now() - 3_601_000))).text()).toContain(
+    'expired',
+  );
 
   const answers = await Promise.all([redeem(onedoor, link), redeem(onedoor, link)]);
   expect(answers.map(({ status }) => status).sort()).toEqual([204, 403]);
@@ -43,14 +54,20 @@ test('a link signs in once and in time, and its cookie changes nothing for anoth
   expect((await bob('GET', '/sessions')).status).toBe(401);
 
   const page = await fetch(`${onedoor.url}/sessions/any`, { headers: { accept: 'text/html' } });
-  expect(page.headers.get('content-security-policy')).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';/);
+  expect(page.headers.get('content-security-policy')).toMatch(
+    /^default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';/,
+  );
   expect([page.status, page.headers.get('cache-control')]).toEqual([200, 'no-store']);
 });
 
 test('every route of the OpenAPI document refuses a stranger, and shows the wrong person nothing', async () => {
   const onedoor = shared.current;
   const [ann, bob, operator] = await Promise.all([loginOf(onedoor, ANN), loginOf(onedoor, BOB), loginOf(onedoor)]);
-  const upload = await fetch(`${onedoor.url}/api/v1/files?name=hush.txt`, { method: 'POST', headers: ann, body: 'hush' });
+  const upload = await fetch(`${onedoor.url}/api/v1/files?name=hush.txt`, {
+    method: 'POST',
+    headers: ann,
+    body: 'hush',
+  });
   const done = await chat(ann, 'hush', { agent: 'vault', wait: true, attachments: [(await upload.json()).id] });
   const waiting = await chat(ann, 'approve hush', { agent: 'vault', wait: true });
   const automation = { agent: 'vault', every: '1h', task: 'hush', to: ['owner'] };
@@ -60,7 +77,9 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
   const letter = await waitFor(async () => (await as(operator)('GET', '/dead-letters')).body.items[0]);
 
   const digest = done.artifacts[0].url.split('/').at(-2);
-  const expired = await withSecrets(onedoor, (secrets) => urlOfArtifact('', secrets, { runId: done.run_id, digest, name: 'hush.txt', expires: 1 }).replace('/api/v1', ''));
+  const expired = await withSecrets(onedoor, (secrets) =>
+    urlOfArtifact('', secrets, { runId: done.run_id, digest, name: 'hush.txt', expires: 1 }).replace('/api/v1', ''),
+  );
   const opened = await Promise.all([ann, bob, {}].map((headers) => as(headers)('GET', expired)));
   expect(opened.map(({ status }) => status)).toEqual([200, 404, 401]);
 
@@ -95,7 +114,10 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
   );
   expect(routes.length).toBeGreaterThan(40);
   await onedoor.settle();
-  const hers = async () => JSON.stringify(await Promise.all(['runs', 'agents', 'approvals', 'api_keys', 'automations', 'parts'].map(onedoor.rows)));
+  const hers = async () =>
+    JSON.stringify(
+      await Promise.all(['runs', 'agents', 'approvals', 'api_keys', 'automations', 'parts'].map(onedoor.rows)),
+    );
   const before = await hers();
 
   const open = [];
@@ -108,7 +130,10 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     if (security?.length === 0) open.push(name);
     else expect(signedOut.status, name).toBe(401);
     const wrong = name === 'delete /login' ? signedOut : await as(bob)(method.toUpperCase(), url, body);
-    if (path.includes('{')) expect([403, 404, ...(name === 'put /agents/{id}' ? [400] : [])], `${name}: ${wrong.text}`).toContain(wrong.status);
+    if (path.includes('{'))
+      expect([403, 404, ...(name === 'put /agents/{id}' ? [400] : [])], `${name}: ${wrong.text}`).toContain(
+        wrong.status,
+      );
     expect(wrong.status, name).toBeLessThan(500);
     expect(signedOut.text + wrong.text, name).not.toMatch(/hush|ann@example/i);
   }
@@ -141,10 +166,16 @@ test('a stream resumes after any event with no gap or repeat, across a restart t
     events.push(...(await readEvents(onedoor, after(events), id, () => true)));
     if (events.at(-1).type === 'text') await onedoor.write(text().length === 1 ? 'a' : 'b', '');
   }
-  expect(text().slice(0, 2)).toEqual([[0, 'one '], [4, 'two ']]);
+  expect(text().slice(0, 2)).toEqual([
+    [0, 'one '],
+    [4, 'two '],
+  ]);
   const states = events.filter(({ type }) => type === 'turn').map(({ turn, status }) => `${turn} ${status}`);
   expect(states).toEqual([...new Set(states)]);
-  expect(events.filter(({ status }) => status === 'completed').map(({ response }) => response.trim())).toEqual(['one two three', 'second']);
+  expect(events.filter(({ status }) => status === 'completed').map(({ response }) => response.trim())).toEqual([
+    'one two three',
+    'second',
+  ]);
 
   await onedoor.restart('SIGKILL');
   await onedoor.runWhen((await say('third')).run_id, 'completed');
@@ -169,12 +200,15 @@ test('sessions and the audit are paged by cursor, with nothing lost or repeated'
   };
   const from = new Date().toISOString();
   const runs = [];
-  for (const key of ['p', 'q', 'r', 'p']) runs.push(await chat(ann, `${key}${runs.length}`, { conversation_key: key, wait: true }));
+  for (const key of ['p', 'q', 'r', 'p'])
+    runs.push(await chat(ann, `${key}${runs.length}`, { conversation_key: key, wait: true }));
   const titles = (await all(ann, '/sessions?scope=chats', 2)).map(({ title }) => title);
   expect([titles.slice(0, 3), new Set(titles).size]).toEqual([['p0', 'r2', 'q1'], titles.length]);
 
   const inSession = await all(operator, `/audit?session=${runs[0].session_id}`, 2);
-  expect(inSession.map(({ type }) => type)).toEqual(Array(2).fill(['run.finished', 'attempt.started', 'run.queued']).flat());
+  expect(inSession.map(({ type }) => type)).toEqual(
+    Array(2).fill(['run.finished', 'attempt.started', 'run.queued']).flat(),
+  );
   expect(JSON.stringify(inSession)).not.toContain('"p0');
   const finished = await all(operator, `/audit?type=run.fin&agent=teller&person=${ANN}&from=${from}`, 3);
   expect(finished.map(({ run_id }) => run_id)).toEqual(runs.map(({ run_id }) => run_id).reverse());
@@ -186,7 +220,12 @@ test('why prints what became of a message, whether it was answered, ignored or n
   const onedoor = shared.current;
   const [answered, ignored] = [await onedoor.mention('hello'), await onedoor.say('just talking')];
   await onedoor.settle();
-  const links = [` <${permalinkOf(answered)}?thread_ts=1.2&cid=C1> `, permalinkOf(ignored), permalinkOf('1700000000.000100'), 'hello'];
+  const links = [
+    ` <${permalinkOf(answered)}?thread_ts=1.2&cid=C1> `,
+    permalinkOf(ignored),
+    permalinkOf('1700000000.000100'),
+    'hello',
+  ];
   const [first, second, third, fourth] = await Promise.all(links.map((link) => onedoor.cli(['why', link])));
   expect(first.stdout).toMatch(/Received.*Routed to teller.*Attempt 1 started.*Completed.*Delivered to slack C1/s);
   expect(second.stdout).toMatch(/Received.*Ignored\. It mentions no agent/s);
@@ -204,14 +243,23 @@ test('overrides of triggers steer routing, outlive apply and a restart, and can 
   expect((await onedoor.cli(['apply', '--dry-run'])).stdout).not.toContain('change settings');
 
   await onedoor.process.stop();
-  await onedoor.configure({ admins: [BOB], agents: { teller: { name: 'Renamed', owner: ANN, module: './teller.mjs' } } });
+  await onedoor.configure({
+    admins: [BOB],
+    agents: { teller: { name: 'Renamed', owner: ANN, module: './teller.mjs' } },
+  });
   await onedoor.up();
-  expect((await ann('GET', '/agents/teller/triggers')).body).toMatchObject({ mention: false, listen, differs_from_file: ['mention', 'listen'] });
+  expect((await ann('GET', '/agents/teller/triggers')).body).toMatchObject({
+    mention: false,
+    listen,
+    differs_from_file: ['mention', 'listen'],
+  });
   const [unheard, heard] = [await onedoor.mention('hello'), await onedoor.say('an outage')];
   expect(await onedoor.replies(heard)).toEqual(['an outage']);
   expect((await operator('GET', `/why?link=${permalinkOf(unheard)}`)).text).toContain('does not answer mentions');
 
-  expect((await ann('PATCH', '/agents/teller/triggers', { mention: null, listen: null })).body.differs_from_file).toEqual([]);
+  expect(
+    (await ann('PATCH', '/agents/teller/triggers', { mention: null, listen: null })).body.differs_from_file,
+  ).toEqual([]);
   const [again, missed] = [await onedoor.mention('back'), await onedoor.say('another outage')];
   await onedoor.settle();
   expect([again, missed].map((ts) => onedoor.slack.replies('C1', ts).length)).toEqual([1, 0]);

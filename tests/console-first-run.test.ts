@@ -40,7 +40,10 @@ describe.skipIf(lacksChromium())('with no config', () => {
     await page.getByLabel('Model id').fill('qwen3');
     await page.getByLabel('Your email').fill('ann@example.com');
     const { baseUrl, apiKey } = model.settings();
-    const agents = (await page.locator('pre').innerText()).replace(/baseUrl: .*/, `baseUrl: ${baseUrl}\n      apiKey: ${apiKey}`);
+    const agents = (await page.locator('pre').innerText()).replace(
+      /baseUrl: .*/,
+      `baseUrl: ${baseUrl}\n      apiKey: ${apiKey}`,
+    );
     await onedoor.write('onedoor.yaml', agents);
     await sees(page, 'What can Atlas do for you?');
 

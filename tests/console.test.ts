@@ -8,7 +8,10 @@ import { startOidcProvider } from './support/oidc-provider.ts';
 import { ANN, BOB, shareOnedoor } from './support/onedoor.ts';
 
 const MARKUP = '<img src=/stolen onerror=alert(1)><script>alert(2)</script>';
-const PIXEL = Buffer.from('iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==', 'base64');
+const PIXEL = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);
 const SHOP = `import { defineTool, z } from 'onedoor/agent';
 export const find_orders = defineTool({ description: 'Finds orders.', readOnly: true, inputSchema: z.object({ customer: z.string() }), execute: async () => [{ order: 'A-1042' }, { order: 'A-1043' }] });
 export const refund = defineTool({ description: 'Refunds an order.', inputSchema: z.object({ order: z.string(), amount: z.number(), reason: z.string() }), execute: async () => 'Refunded.' });`;
@@ -33,11 +36,25 @@ describe.skipIf(lacksChromium())('the console', () => {
       admins: [ANN],
       signIn: { issuer, clientId, clientSecret, domains: '@Example.com' },
       agents: {
-        atlas: { name: 'Atlas', owner: ANN, model: { ...model.settings(), price: { input: 300, output: 1500 } }, tools: './shop.ts', channel: {} },
+        atlas: {
+          name: 'Atlas',
+          owner: ANN,
+          model: { ...model.settings(), price: { input: 300, output: 1500 } },
+          tools: './shop.ts',
+          channel: {},
+        },
         teller: { name: 'Teller', owner: ANN, module: './teller.mjs', default: true },
         odd: { name: MARKUP, owner: ANN, module: './teller.mjs' },
       },
-      automations: { digest: { agent: 'teller', cron: '0 9 * * 1-5', timezone: 'Europe/Berlin', task: 'Summarise yesterday.', to: [{ slack: 'C1' }] } },
+      automations: {
+        digest: {
+          agent: 'teller',
+          cron: '0 9 * * 1-5',
+          timezone: 'Europe/Berlin',
+          task: 'Summarise yesterday.',
+          to: [{ slack: 'C1' }],
+        },
+      },
     },
   });
   async function signedIn(options) {
@@ -125,7 +142,9 @@ describe.skipIf(lacksChromium())('the console', () => {
     await send(page, `Inline ${MARKUP}\n\n${MARKUP}\n\n![secret](${remote}) [click](javascript:alert(4)) &lt;b&gt;`);
     await page.getByRole('img', { name: 'dot.png' }).waitFor();
     const conversation = page.getByRole('log');
-    expect(await conversation.locator('.markdown').innerText()).toMatch(/<script>alert\(2\).*<script>alert\(2\).*secret click <b>/s);
+    expect(await conversation.locator('.markdown').innerText()).toMatch(
+      /<script>alert\(2\).*<script>alert\(2\).*secret click <b>/s,
+    );
     await sees(conversation.locator('.byline'), MARKUP);
     await sees(conversation.locator('.chip'), '<img src=x onerror=alert(3)>.html');
     expect(await conversation.locator('script, img, b, [href^=javascript]').count()).toBe(1);
@@ -144,10 +163,17 @@ describe.skipIf(lacksChromium())('the console', () => {
     await sees(page.getByRole('table'), 'not packed');
     const calls = [
       { name: 'remember', input: { fact: 'Northwind wants refunds on the original card.' } },
-      { name: 'save_playbook', input: { name: 'Double charges', steps: '1. Find both orders.\n2. Refund the later one.' } },
+      {
+        name: 'save_playbook',
+        input: { name: 'Double charges', steps: '1. Find both orders.\n2. Refund the later one.' },
+      },
       { name: 'set_watch', input: { condition: 'The refund of A-1043 has reached Northwind.' } },
     ];
-    model.script = inRounds(callTool('refund', { order: 'A-1043', amount: 180, reason: 'Charged twice' }), { calls }, 'All done.');
+    model.script = inRounds(
+      callTool('refund', { order: 'A-1043', amount: 180, reason: 'Charged twice' }),
+      { calls },
+      'All done.',
+    );
     await send(page, 'Refund the second one, please.');
     await sees(page, 'wants to run');
     await sees(page.locator('.count'), '1');

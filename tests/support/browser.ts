@@ -31,7 +31,10 @@ export function shareBrowser() {
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const faults = [];
-    page.on('console', (message) => message.type() === 'error' && faults.push(`${message.text()} ${message.location().url}`));
+    page.on(
+      'console',
+      (message) => message.type() === 'error' && faults.push(`${message.text()} ${message.location().url}`),
+    );
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('dialog', (dialog) => faults.push(`A script opened a dialog: ${dialog.message()}`));
     onTestFinished(async ({ task }) => {
@@ -63,7 +66,9 @@ export async function inspect(page, name) {
 
   for (const size of ['narrow', 'wide']) {
     await page.setViewportSize(SIZES[size]);
-    await page.waitForFunction(() => [...document.querySelectorAll('html, main')].every((one) => one.scrollWidth <= one.clientWidth));
+    await page.waitForFunction(() =>
+      [...document.querySelectorAll('html, main')].every((one) => one.scrollWidth <= one.clientWidth),
+    );
     for (const colorScheme of PICTURES ? ['dark', 'light'] : []) {
       await page.emulateMedia({ colorScheme });
       await page.screenshot({ path: join(PICTURES, `${name}.${size}.${colorScheme}.png`), caret: 'initial' });

@@ -3,7 +3,8 @@ import { connectLog } from '@onedoor/log';
 import { ROOT_KEY } from './onedoor.ts';
 import { silentLogger } from './stored.ts';
 
-export const permalinkOf = (ts, channel = 'C1') => `https://example.slack.com/archives/${channel}/p${ts.replace('.', '')}`;
+export const permalinkOf = (ts, channel = 'C1') =>
+  `https://example.slack.com/archives/${channel}/p${ts.replace('.', '')}`;
 
 export async function withSecrets({ stores }, work) {
   const log = await connectLog({ url: stores.natsUrl, rootKey: ROOT_KEY, logger: silentLogger, patienceMs: 10_000 });
@@ -18,7 +19,11 @@ export function linkFor(onedoor, email, nowMs = Date.now()) {
 
 export function redeem({ url }, link, headers = { 'x-onedoor-console': '1' }) {
   const body = JSON.stringify({ ticket: link.trim().split('#')[1] });
-  return fetch(`${url}/api/v1/login`, { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body });
+  return fetch(`${url}/api/v1/login`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body,
+  });
 }
 
 /** The headers of a signed-in console. */

@@ -10,7 +10,13 @@ export async function startOidcProvider() {
   await server.start();
   const issuer = server.origin;
   const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const provider = { issuer, clientId: 'onedoor', clientSecret: 'the-oidc-client-secret', claims: {}, close: () => server.stop() };
+  const provider = {
+    issuer,
+    clientId: 'onedoor',
+    clientSecret: 'the-oidc-client-secret',
+    claims: {},
+    close: () => server.stop(),
+  };
   const grants = new Map();
 
   function tokensFor(form) {
@@ -29,14 +35,23 @@ export async function startOidcProvider() {
   server.http.on('request', async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, issuer);
     const json = (value) =>
-      response.writeHead(value ? 200 : 400, { 'content-type': 'application/json' }).end(JSON.stringify(value ?? { error: 'invalid_grant' }));
+      response
+        .writeHead(value ? 200 : 400, { 'content-type': 'application/json' })
+        .end(JSON.stringify(value ?? { error: 'invalid_grant' }));
     if (pathname === '/token') return json(tokensFor(new URLSearchParams(await text(request))));
     if (pathname === '/keys') return json({ keys: [publicKey.export({ format: 'jwk' })] });
     if (pathname !== '/authorize')
-      return json({ issuer, authorization_endpoint: `${issuer}/authorize`, token_endpoint: `${issuer}/token`, jwks_uri: `${issuer}/keys` });
+      return json({
+        issuer,
+        authorization_endpoint: `${issuer}/authorize`,
+        token_endpoint: `${issuer}/token`,
+        jwks_uri: `${issuer}/keys`,
+      });
     const [asked, code] = [Object.fromEntries(searchParams), randomUUID()];
     grants.set(code, asked);
-    response.writeHead(302, { location: `${asked.redirect_uri}?${new URLSearchParams({ code, state: asked.state })}` }).end();
+    response
+      .writeHead(302, { location: `${asked.redirect_uri}?${new URLSearchParams({ code, state: asked.state })}` })
+      .end();
   });
   return provider;
 }

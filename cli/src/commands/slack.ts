@@ -1,15 +1,6 @@
 import { type Config, loadConfig } from '@onedoor/config';
 import { OnedoorError } from '@onedoor/contracts';
-import {
-  creationLinkOf,
-  INSTALL_PATH,
-  Installations,
-  makeTicket,
-  SLACK,
-  TICKET_LIFETIME_MS,
-  uninstallApp,
-  WORKSPACE_ID,
-} from '@onedoor/slack';
+import { creationLinkOf, Installations, installLinkOf, SLACK, uninstallApp, WORKSPACE_ID } from '@onedoor/slack';
 import { z } from 'zod';
 import { type ClientOptions, withClient } from '../client.ts';
 import { parseFlag, print, printTable, remark } from '../output.ts';
@@ -42,9 +33,8 @@ export function printInstallLink(given: string, options: Options): Promise<void>
   const workspace = parseFlag('The workspace', Workspace, given);
   const { url } = oauthOf(loadConfig({ file: options.config, runsAgents: false }));
   return withClient(options, async ({ log }) => {
-    const ticket = makeTicket(log.secrets, workspace, Date.now() + TICKET_LIFETIME_MS);
     remark(`Give this to someone who may install apps in ${workspace}. It works there alone, for 24 hours.`);
-    print(`${url.replace(/\/$/, '')}${INSTALL_PATH}?ticket=${ticket}`);
+    print(installLinkOf(url, log.secrets, workspace, Date.now()));
   });
 }
 

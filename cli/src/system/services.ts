@@ -50,7 +50,8 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
 
   'ingress-slack': async (setting) => (await import('@onedoor/ingress-slack')).startSlackIngress(setting.app, setting),
 
-  async web({ app, log, db, logger, config, url }) {
+  async web(setting) {
+    const { app, log, db, logger, config, url } = setting;
     const { watchDatabase, webRoutes } = await import('@onedoor/web');
     const [door, database] = [await watchCapacity(log), watchDatabase(db)];
     app.register(webRoutes, {
@@ -62,6 +63,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
       signIn: () => config().signIn,
       webhookSecret: (workflowId) => config().webhookSecrets.get(workflowId),
       linkReaders: LINK_READERS,
+      connectors: (await import('./connectors.ts')).connectorsOf(setting),
       services: SERVICE_NAMES,
       consoleFolder: fileURLToPath(new URL('console', import.meta.url)),
     });

@@ -26,7 +26,7 @@ export const filterShape = {
   bots: Words.optional(),
 };
 
-const Listen = z.preprocess(
+export const Listen = z.preprocess(
   (value) => (typeof value === 'string' ? { room: value } : value),
   z.strictObject({ room: Room, ...filterShape }),
 );

@@ -2,21 +2,24 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { Signer } from './artifact-link.ts';
 import { event } from './event.ts';
+import { OverrideTriggers, TriggersOverridden } from './triggers.ts';
 import { Caller, Id, TimeMs } from './values.ts';
 
-// What the coordinator keeps for the console: logins, retries by hand, and the figures of each minute.
+// What the coordinator keeps for the console: logins, overrides, retries by hand, and the figures of each minute.
 
 export const SIGN_IN_LINK_LIFETIME_MS = 3600 * 1000;
 
 const login = { loginId: Id, holder: Caller, via: z.enum(['link', 'oidc']), expiresAtMs: TimeMs };
 
 export const consoleCommands = [
+  OverrideTriggers,
   z.object({ type: z.literal('login.start'), ...login }),
   z.object({ type: z.literal('login.end'), loginId: Id }),
   z.object({ type: z.literal('run.retry'), caller: Caller, runId: Id }),
 ] as const;
 
 export const consoleEvents = [
+  TriggersOverridden,
   event('login.started', login),
   event('login.ended', { loginId: Id, holder: Caller }),
   event('run.retried', { runId: Id, retriedAs: Id, person: Id }),

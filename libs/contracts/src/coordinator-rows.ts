@@ -1,6 +1,7 @@
 import type { StepKind } from './coordinator-commands.ts';
 import type { AgentFacts, ApprovalFacts, NoteFacts, RunEnding, RunFacts } from './coordinator-events.ts';
 import type { Settings } from './definition.ts';
+import type { Triggers } from './triggers.ts';
 import type { Artifact, Caller, Said, Usage } from './values.ts';
 
 // The coordinator's rows that other services read.
@@ -80,6 +81,7 @@ export interface ApprovalRow extends ApprovalFacts {
 export interface AgentRow extends AgentFacts {
   revision: number;
   enabled: boolean;
+  overrides?: Partial<Triggers>;
   /** It is no longer in the config. */
   removed?: boolean;
   retired?: boolean;
@@ -124,6 +126,8 @@ export interface KeyRow {
 export interface SettingsRow extends Settings {
   agentIds: string[];
   typeIds: string[];
+  /** The agents that an override has listening. */
+  listenersByHand?: string[];
 }
 
 export function isFinished(status: RunStatus): status is RunEnding {

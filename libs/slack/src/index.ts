@@ -1,5 +1,5 @@
 export { SLACK, WORKSPACE_ID } from './ids.ts';
-export { approvedBy, makeTicket, TICKET_LIFETIME_MS } from './install-ticket.ts';
+export { approvedBy, installLinkOf, makeTicket, TICKET_LIFETIME_MS } from './install-ticket.ts';
 export { Installations } from './installations.ts';
 export { SLACK_POST_LIMITS } from './limits.ts';
 export { readSlackLink } from './links.ts';

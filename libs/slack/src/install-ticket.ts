@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Secrets } from '@onedoor/log';
+import { INSTALL_PATH } from './oauth.ts';
 
 type Signer = Pick<Secrets, 'sign'>;
 
@@ -17,4 +18,8 @@ export function approvedBy(signer: Signer, ticket: string, nowMs: number): strin
   const [given, expected] = [Buffer.from(ticket), Buffer.from(makeTicket(signer, workspace, Number(expiry)))];
   const isOurs = given.length === expected.length && timingSafeEqual(given, expected);
   return isOurs && Number(expiry) > nowMs ? workspace : undefined;
+}
+
+export function installLinkOf(baseUrl: string, signer: Signer, workspace: string, nowMs: number): string {
+  return `${baseUrl.replace(/\/$/, '')}${INSTALL_PATH}?ticket=${makeTicket(signer, workspace, nowMs + TICKET_LIFETIME_MS)}`;
 }

@@ -7,6 +7,7 @@ import { putAgent, requestRoom, retireAgent, switchAgent, switchFromDesk } from 
 import { agents, apiKeys, definitions, settings, types } from './agents/tables.ts';
 import { endLogin, loginEvolvers, logins, startLogin } from './console/logins.ts';
 import { minutes } from './console/minutes.ts';
+import { overrideEvolvers, overrideTriggers } from './console/overrides.ts';
 import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
 import { configured, jobEvolvers } from './jobs/configured.ts';
@@ -62,6 +63,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'login.start': startLogin,
   'login.end': endLogin,
   'run.retry': retryRun,
+  'triggers.override': overrideTriggers,
 };
 
 const evolvers: Evolvers<CoordinatorEvent> = {
@@ -76,6 +78,7 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...scheduledPostEvolvers,
   ...loginEvolvers,
   ...retryEvolvers,
+  ...overrideEvolvers,
 };
 
 const decideCommand = byType<CoordinatorCommand, Decision, Outcome | undefined>(commandHandlers);

@@ -22,6 +22,7 @@ import type {
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { Problem } from './problem.ts';
+import type { Connector } from './routes/deploy.ts';
 
 const SUBMIT_TIMEOUT_MS = 15_000;
 
@@ -50,6 +51,7 @@ export interface WebOptions {
   signIn(): SignIn | undefined;
   webhookSecret(workflowId: string): string | undefined;
   linkReaders: LinkReader[];
+  connectors: Record<string, Connector>;
   /** Every service that should be running somewhere. */
   services: readonly string[];
   consoleFolder: string;

@@ -12,6 +12,7 @@ import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { coworkerRoutes } from './routes/coworkers.ts';
+import { deployRoutes } from './routes/deploy.ts';
 import { fileRoutes } from './routes/files.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { operationRoutes } from './routes/operations.ts';
@@ -66,6 +67,7 @@ export async function webRoutes(app: FastifyInstance, options: WebOptions): Prom
     runRoutes,
     sessionRoutes,
     coworkerRoutes,
+    deployRoutes,
     keyRoutes,
     operationRoutes,
     auditRoutes,

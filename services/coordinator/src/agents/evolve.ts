@@ -6,14 +6,19 @@ const stopped = (agent: AgentRow): Partial<AgentRow> => ({ stops: agent.stops + 
 
 export const agentEvolvers = {
   'settings.changed': (event, rows) =>
-    rows.put(settings, SETTINGS_KEY, { ...event.settings, agentIds: event.agentIds, typeIds: event.typeIds }),
+    rows.put(settings, SETTINGS_KEY, {
+      ...event.settings,
+      agentIds: event.agentIds,
+      typeIds: event.typeIds,
+      listenersByHand: rows.get(settings, SETTINGS_KEY)?.listenersByHand,
+    }),
   'definition.recorded': (event, rows) => rows.put(definitions, event.digest, event.definition),
   'type.defined': (event, rows) => rows.put(types, event.typeId, { definition: event.definition }),
   'type.removed': (event, rows) => rows.patch(types, event.typeId, { removed: true }),
 
   'agent.defined'({ agent }, rows) {
-    const { revision = 0, enabled = true, stops = 0, sweepPage } = rows.get(agents, agent.agentId) ?? {};
-    rows.put(agents, agent.agentId, { ...agent, revision: revision + 1, enabled, stops, sweepPage });
+    const { revision = 0, enabled = true, stops = 0, sweepPage, overrides } = rows.get(agents, agent.agentId) ?? {};
+    rows.put(agents, agent.agentId, { ...agent, revision: revision + 1, enabled, stops, sweepPage, overrides });
   },
   // Its runs finish on the definition that they started with.
   'agent.removed': ({ agentId }, rows) => rows.patch(agents, agentId, { removed: true }),

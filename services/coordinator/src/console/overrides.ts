@@ -38,7 +38,10 @@ export function overrideTriggers(command: CommandOf<'triggers.override'>, decisi
 
   const before = current.agent.overrides ?? {};
   // Choosing what the file says is no override, so that a later change of the file takes effect.
-  const chosen = <Name extends keyof Triggers>(name: Name, value?: Triggers[Name] | null): Triggers[Name] | undefined => {
+  const chosen = <Name extends keyof Triggers>(
+    name: Name,
+    value?: Triggers[Name] | null,
+  ): Triggers[Name] | undefined => {
     if (value === undefined) return before[name];
     return value === null || digestOfValue(value) === digestOfValue(inFile[name]) ? undefined : value;
   };

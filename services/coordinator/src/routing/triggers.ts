@@ -1,23 +1,15 @@
-import { applyFilter, type ChatMessage, type FilterFacts, type MessageFilter } from '@onedoor/contracts';
+import { applyFilter, type ChatMessage, type FilterFacts, type MessageFilter, triggersOf } from '@onedoor/contracts';
 import type { RowReader } from '@onedoor/log';
 import { type CurrentAgent, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { findIdentity, idOfSender, keyOfRoute, routes } from './tables.ts';
 
-export interface Triggers {
-  /** Whether a mention or a direct message reaches it. */
-  mention: boolean;
-  listen: MessageFilter[];
-}
-
-/** What makes an agent answer in a chat. Routing reads it nowhere else. */
-export function triggersOf({ definition }: CurrentAgent): Triggers {
-  return { mention: true, listen: definition.listen ?? [] };
-}
+export { triggersOf };
 
 /** The agents that listen anywhere, the default first. */
 function listeners(rows: RowReader): CurrentAgent[] {
-  const { listeners: agentIds = [] } = settingsOf(rows) ?? {};
+  const { listeners: inFile = [], listenersByHand: byHand } = settingsOf(rows) ?? {};
+  const agentIds = byHand?.length ? [...new Set([...inFile, ...byHand])] : inFile;
   return agentIds.flatMap((agentId) => findAgent(rows, agentId) ?? []).filter(({ available }) => available);
 }
 

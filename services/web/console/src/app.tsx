@@ -1,11 +1,11 @@
-import { AutomationPage } from './automations/automation-page.tsx';
-import { AutomationsPage } from './automations/automations-page.tsx';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { AgentPage } from './agents/agent-page.tsx';
 import { AgentsPage } from './agents/agents-page.tsx';
 import { useResource } from './api/hooks.ts';
 import type { LoginView } from './api/types.ts';
+import { AutomationPage } from './automations/automation-page.tsx';
+import { AutomationsPage } from './automations/automations-page.tsx';
 import { NewChatPage } from './chat/new-chat-page.tsx';
 import { SessionPage } from './chat/session-page.tsx';
 import { ApprovalsPage } from './pages/approvals-page.tsx';

@@ -43,6 +43,8 @@ export function timeInWords(at: string): string {
   const midnightMs = (day: Date): number => new Date(day).setHours(0, 0, 0, 0);
   const days = Math.round((midnightMs(date) - midnightMs(new Date())) / 86_400_000);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
-  const day = ['Today', 'Tomorrow'][days] ?? date.toLocaleDateString('en', { weekday: 'long', month: 'short', day: 'numeric', year });
+  const day =
+    ['Today', 'Tomorrow'][days] ??
+    date.toLocaleDateString('en', { weekday: 'long', month: 'short', day: 'numeric', year });
   return `${day} at ${date.toLocaleTimeString(undefined, { timeStyle: date.getSeconds() ? 'medium' : 'short' })}`;
 }

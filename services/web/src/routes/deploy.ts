@@ -62,13 +62,23 @@ export function deployRoutes(api: Api, context: ApiContext): void {
         const { up, via = null, cause = null } = (isSetUp && (await log.connections.get(id))) || {};
         const live = up ? 'connected' : 'disconnected';
         const state = isSetUp ? (connector.isInstalled() ? live : 'not installed') : 'not set up';
-        return { id, state, via, cause: isAdmin(caller, settings) ? cause : null, asks_workspace: connector.asksWorkspace() };
+        return {
+          id,
+          state,
+          via,
+          cause: isAdmin(caller, settings) ? cause : null,
+          asks_workspace: connector.asksWorkspace(),
+        };
       });
       return { items: await Promise.all(views), next_cursor: null };
     },
   );
 
-  const Workspace = z.string().trim().toUpperCase().regex(/^[A-Z0-9]{2,40}$/, 'must be an id such as T0123456789');
+  const Workspace = z
+    .string()
+    .trim()
+    .toUpperCase()
+    .regex(/^[A-Z0-9]{2,40}$/, 'must be an id such as T0123456789');
   api.post(
     '/platforms/:id/connect',
     {

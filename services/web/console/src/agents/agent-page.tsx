@@ -1,4 +1,3 @@
-import { DeployTab } from './deploy-tab.tsx';
 import { Tabs } from '@base-ui/react/tabs';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
@@ -11,6 +10,7 @@ import { Figure, Status, Time } from '../ui/bits.tsx';
 import { OnOff } from '../ui/controls.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
+import { DeployTab } from './deploy-tab.tsx';
 
 export function AgentPage({ id, tab = 'overview' }: { id: string; tab?: string }): ReactNode {
   const [, navigate] = useLocation();

@@ -41,7 +41,11 @@ export function DeployTab({ agent }: { agent: AgentView }): ReactNode {
             </div>
             <div className="row">
               {revert('mention')}
-              <OnOff label="Answer mentions" on={triggers.mention} onChange={(mention) => override.mutate({ mention })} />
+              <OnOff
+                label="Answer mentions"
+                on={triggers.mention}
+                onChange={(mention) => override.mutate({ mention })}
+              />
             </div>
           </fieldset>
           <fieldset className="setting stack" aria-label="New message">

@@ -12,7 +12,8 @@ const VIA = { socket: 'Messages arrive over a socket.', http: 'Messages arrive o
 export function Platform({ platform }: { platform: PlatformView }): ReactNode {
   const { id, state, via, cause, asks_workspace } = platform;
   const { admin } = useYou();
-  const about = state === 'connected' && via ? VIA[via] : cause ? capitalised(cause) : !admin && 'An admin can connect it.';
+  const about =
+    state === 'connected' && via ? VIA[via] : cause ? capitalised(cause) : !admin && 'An admin can connect it.';
   return (
     <div className="setting stack">
       <div className="heading">
@@ -55,7 +56,11 @@ export function Connect({ platform: { id, asks_workspace } }: { platform: Platfo
       {variables && (
         <li>
           Add these to <code>.env</code>:
-          <Code value={Object.entries(variables).map(([variable, where]) => `# ${where}\n${variable}=`).join('\n')} />
+          <Code
+            value={Object.entries(variables)
+              .map(([variable, where]) => `# ${where}\n${variable}=`)
+              .join('\n')}
+          />
         </li>
       )}
       {config && (

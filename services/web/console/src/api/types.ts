@@ -1,11 +1,11 @@
 // The API's own schemas give the types, so that a change there fails the type check here.
 export type { AuditEntry, Explanation, Moment } from '@onedoor/audit';
+export type { AutomationView, FireView, WatchView } from '@onedoor/config';
 export type { AgentView } from '../../../src/routes/agents.ts';
 export type { CoworkerView, NoteView } from '../../../src/routes/coworkers.ts';
+export type { PlatformView, Steps, TriggersView } from '../../../src/routes/deploy.ts';
 export type { KeyView } from '../../../src/routes/keys.ts';
 export type { Activity, DeadLetter, Point, ServiceView } from '../../../src/routes/operations.ts';
 export type { LoginView } from '../../../src/routes/sign-in.ts';
 export type { SessionView, TurnView } from '../../../src/sessions/views.ts';
 export type { ApprovalView } from '../../../src/views.ts';
-export type { AutomationView, FireView, WatchView } from '@onedoor/config';
-export type { PlatformView, Steps, TriggersView } from '../../../src/routes/deploy.ts';

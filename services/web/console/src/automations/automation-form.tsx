@@ -40,10 +40,19 @@ function Fields({ from, onSaved }: { from: Partial<AutomationView>; onSaved(): v
   const [kind, setKind] = useState<keyof typeof KINDS>(from.every ? 'every' : from.at ? 'at' : 'cron');
   const save = useAction(async ({ to = '', id, ...fields }: Record<string, string>) => {
     const stated = Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
-    const body = { agent: from.agent, timeout: from.timeout, max_retries: from.max_retries, ...stated, to: targetsOf(to) };
+    const body = {
+      agent: from.agent,
+      timeout: from.timeout,
+      max_retries: from.max_retries,
+      ...stated,
+      to: targetsOf(to),
+    };
     const saved = await (from.id
       ? request<AutomationView>('PUT', `/automations/${encodeURIComponent(from.id)}`, body)
-      : request<AutomationView>('POST', '/automations', { ...body, id: id?.toLowerCase().replace(/\s+/g, '-') || undefined }));
+      : request<AutomationView>('POST', '/automations', {
+          ...body,
+          id: id?.toLowerCase().replace(/\s+/g, '-') || undefined,
+        }));
     onSaved();
     navigate(`/automations/${encodeURIComponent(saved.id)}`);
   });
@@ -68,16 +77,40 @@ function Fields({ from, onSaved }: { from: Partial<AutomationView>; onSaved(): v
       <div className="row">
         <label className="field">
           Task
-          <textarea name="task" rows={3} defaultValue={from.task ?? ''} placeholder="Summarise yesterday in #support." />
+          <textarea
+            name="task"
+            rows={3}
+            defaultValue={from.task ?? ''}
+            placeholder="Summarise yesterday in #support."
+          />
         </label>
       </div>
       <Choice label="Kind of schedule" options={KINDS} value={kind} onChange={setKind} />
       <div className="fields">
-        <Field key={kind} label="When" name={kind} defaultValue={from[kind] ?? ''} placeholder={EXAMPLES[kind]} required />
-        {kind !== 'every' && <Field label="Time zone" name="timezone" defaultValue={from.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone} />}
+        <Field
+          key={kind}
+          label="When"
+          name={kind}
+          defaultValue={from[kind] ?? ''}
+          placeholder={EXAMPLES[kind]}
+          required
+        />
+        {kind !== 'every' && (
+          <Field
+            label="Time zone"
+            name="timezone"
+            defaultValue={from.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
+          />
+        )}
       </div>
       <div className="fields">
-        <Field label="Send to" name="to" defaultValue={targetsInWords(from.to ?? [])} placeholder="slack #support, owner" required />
+        <Field
+          label="Send to"
+          name="to"
+          defaultValue={targetsInWords(from.to ?? [])}
+          placeholder="slack #support, owner"
+          required
+        />
         <Field label="Playbook, if any" name="playbook" defaultValue={from.playbook ?? ''} />
       </div>
       <Problem error={save.error} />

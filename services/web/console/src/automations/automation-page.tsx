@@ -19,14 +19,25 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
   const fires = useList<FireView>(`${path}/fires?limit=30`, LIVE_MS / 2);
   const run = useAction(() => request('POST', `${path}/fires`));
   const remove = useAction(() => request('DELETE', path).then(() => navigate('/automations')));
-  if (!automation) return error && <Page title="Automation"><Problem error={error} /></Page>;
+  if (!automation)
+    return (
+      error && (
+        <Page title="Automation">
+          <Problem error={error} />
+        </Page>
+      )
+    );
 
   const { origin, author, agent, enabled, next_fires } = automation;
   const inFile = origin === 'config' || origin === 'type';
   const actions = (
     <>
       <EnableSwitch path="/automations" of={automation} />
-      {inFile ? <AutomationForm verb="Edit a copy" from={{ ...automation, id: undefined }} /> : <AutomationForm verb="Edit" from={automation} />}
+      {inFile ? (
+        <AutomationForm verb="Edit a copy" from={{ ...automation, id: undefined }} />
+      ) : (
+        <AutomationForm verb="Edit" from={automation} />
+      )}
       {!inFile && (
         <Confirm verb="Delete" what={automation.id} onConfirm={remove.mutate}>
           It never fires again. Its past sessions stay.
@@ -38,7 +49,11 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
     </>
   );
   return (
-    <Page title={automation.id} about={inFile ? `For ${agent}, from the file` : `For ${agent}, by ${author}`} actions={actions}>
+    <Page
+      title={automation.id}
+      about={inFile ? `For ${agent}, from the file` : `For ${agent}, by ${author}`}
+      actions={actions}
+    >
       <Problem error={run.error ?? remove.error} />
       <Facts
         facts={{
@@ -58,7 +73,10 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
               columns={{
                 Due: ({ scheduled_at, reason, missed, run_by }) => (
                   <>
-                    {exactTime(scheduled_at)} <span className="quiet">{[run_by && `Run by ${run_by}.`, missed && `${missed} missed.`, reason].filter(Boolean).join(' ')}</span>
+                    {exactTime(scheduled_at)}{' '}
+                    <span className="quiet">
+                      {[run_by && `Run by ${run_by}.`, missed && `${missed} missed.`, reason].filter(Boolean).join(' ')}
+                    </span>
                   </>
                 ),
                 Run: ({ run_id }) => run_id && <Link href={`/why?link=${run_id}`}>Timeline</Link>,

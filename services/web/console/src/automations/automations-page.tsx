@@ -59,7 +59,8 @@ export function AutomationList({ agent, empty }: { agent?: string; empty: ReactN
               </>
             ),
             ...(!agent && { Agent: (automation: AutomationView) => automation.agent }),
-            Next: ({ state, next_fires: [next] }) => (state === 'enabled' && next ? timeInWords(next) : <Status state={state} />),
+            Next: ({ state, next_fires: [next] }) =>
+              state === 'enabled' && next ? timeInWords(next) : <Status state={state} />,
             Actions: (automation) => <EnableSwitch path="/automations" of={automation} />,
           }}
         />
@@ -74,7 +75,10 @@ function Watches(): ReactNode {
   return (
     <Section title="Watches" about="Conditions that an agent checks in the background.">
       <Problem error={cancel.error} />
-      <Listing list={list} empty={<Empty title="Nothing is being watched">Say to an agent: "Tell me when the release is out."</Empty>}>
+      <Listing
+        list={list}
+        empty={<Empty title="Nothing is being watched">Say to an agent: "Tell me when the release is out."</Empty>}
+      >
         {(watches) => (
           <Table
             items={watches}

@@ -1,9 +1,9 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { Connect } from '../agents/platforms.tsx';
 import { LIVE_MS, useList } from '../api/hooks.ts';
 import type { PlatformView } from '../api/types.ts';
 import { nameOfPlace } from '../format.ts';
-import { ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
 import { Code, Status } from '../ui/bits.tsx';
 import { Choice, Field } from '../ui/controls.tsx';
 
@@ -21,7 +21,12 @@ export function FirstRun({ hasAgent }: { hasAgent: boolean }): ReactNode {
         <ModelStep />
       </Step>
       {platforms.map((platform) => (
-        <Step key={platform.id} title={`Connect ${nameOfPlace(platform.id)}`} done={platform.state === 'connected'} current={hasAgent && platform === platforms[0]}>
+        <Step
+          key={platform.id}
+          title={`Connect ${nameOfPlace(platform.id)}`}
+          done={platform.state === 'connected'}
+          current={hasAgent && platform === platforms[0]}
+        >
           {platform.cause && <p className="notice bad">{platform.cause}</p>}
           <Connect platform={platform} />
         </Step>

@@ -1,4 +1,14 @@
-import { Activity, Bot, CalendarClock, CircleHelp, Inbox, type LucideIcon, MessagesSquare, ScrollText, SquarePen } from 'lucide-react';
+import {
+  Activity,
+  Bot,
+  CalendarClock,
+  CircleHelp,
+  Inbox,
+  type LucideIcon,
+  MessagesSquare,
+  ScrollText,
+  SquarePen,
+} from 'lucide-react';
 import { useEffect } from 'react';
 import { useLocation } from 'wouter';
 
