@@ -14,7 +14,7 @@ export const ANN = 'ann@example.com';
 export const BOB = 'bob@example.com';
 export const ECHO = 'export default async (turn) => `You said: ${turn.text}`;';
 
-const ROOT_KEY = 'a-root-key-for-tests-alone';
+export const ROOT_KEY = 'a-root-key-for-tests-alone';
 /** A preview has no delivery's id until the answer has taken its place. */
 export const isFinished = ({ metadata }) => metadata?.event_type === 'onedoor_delivery';
 const quiet = () => {};
