@@ -4,7 +4,7 @@ import { shareOnedoor } from './support/onedoor.ts';
 import { serve } from './support/services.ts';
 import { withLog } from './support/stored.ts';
 
-const shared = shareOnedoor({ slack: { socketMode: true, speed: 60 } });
+const shared = shareOnedoor({ config: { catchUp: true }, slack: { socketMode: true, speed: 60 } });
 
 const health = async () => (await (await fetch(`${shared.current.url}/healthz`)).json()).services['ingress-slack'];
 const connection = () => withLog(shared.current.stores.natsUrl, (log) => log.connections.get('slack'));
@@ -16,18 +16,28 @@ async function expectOneAnswer(text) {
   expect(await replies(threadTs)).toEqual([`You said: ${text}`]);
 }
 
+/** Slack tries this one once, so only a catch-up can find it. */
+function mentionIntoTheVoid(ts) {
+  const event = { type: 'message', channel: 'C1', user: 'UANN', ts, text: '<@UBOT> unheard' };
+  return expect(shared.current.slack.deliver({ type: 'event_callback', event })).rejects.toThrow('No acknowledgement');
+}
+
 test('a deaf socket, and one that Slack retires, is replaced, and is reported down until the hello', async () => {
   const { sockets } = shared.current.slack;
   await expectOneAnswer('at first');
+  const unheardTs = (Date.now() / 1000).toFixed(6);
   const endings = {
-    deaf: () => sockets.deafen(),
+    deaf() {
+      sockets.deafen();
+      return mentionIntoTheVoid(unheardTs);
+    },
     warning: () => sockets.sendFrame({ type: 'disconnect', reason: 'warning' }),
     refresh: () => sockets.sendFrame({ type: 'disconnect', reason: 'refresh_requested' }),
   };
   for (const [name, end] of Object.entries(endings)) {
     const before = sockets.opened;
     sockets.holdHello(true);
-    end();
+    await end();
     await waitFor(() => sockets.opened > before);
     expect(await health()).toMatch(/^down/);
     await expect.poll(connection).toMatchObject({ via: 'socket', up: false, cause: expect.any(String) });
@@ -38,6 +48,7 @@ test('a deaf socket, and one that Slack retires, is replaced, and is reported do
     await waitFor(async () => (await health()) === 'up' && sockets.open === 1);
     await expectOneAnswer(`after ${name}`);
   }
+  expect(await shared.current.replies(unheardTs)).toEqual(['You said: unheard']);
   expect(await connection()).toMatchObject({ via: 'socket', up: true });
   expect(shared.current.output).not.toContain('connections for this app');
 });

@@ -10,6 +10,7 @@ const BOT_EVENTS = [
   'channel_id_changed',
   ...ROOM_CHANGES.flatMap((change) => [`channel_${change}`, `group_${change}`]),
   'agent_session_stopped',
+  'app_home_opened',
   'app_uninstalled',
   'tokens_revoked',
 ];
