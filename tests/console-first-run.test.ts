@@ -19,6 +19,7 @@ describe.skipIf(lacksChromium())('with no config', () => {
       Approvals: 'Nothing waits for you',
       Sessions: 'No sessions yet',
       Automations: 'Nothing is being watched',
+      Workflows: 'No workflows yet',
       Why: 'Paste a link',
       Operations: 'No dead letters',
       'API keys': 'No keys',

@@ -46,6 +46,28 @@ describe.skipIf(lacksChromium())('the console', () => {
         teller: { name: 'Teller', owner: ANN, module: './teller.mjs', default: true },
         odd: { name: MARKUP, owner: ANN, module: './teller.mjs' },
       },
+      workflows: {
+        triage: {
+          owner: ANN,
+          trigger: { message: { keywords: 'ticket' } },
+          steps: [
+            { id: 'draft', agent: { agent: 'teller', message: '{{ trigger.output.text }}' } },
+            {
+              id: 'sort',
+              route: [
+                {
+                  if: 'trigger.output.text contains "urgent"',
+                  steps: [
+                    { id: 'check', approval: { approvers: ANN, text: '{{ ["draft"].output.response }}' } },
+                    { id: 'send', post: { to: 'origin', text: '{{ ["check"].output.text }}' } },
+                  ],
+                },
+                { steps: [{ id: 'thank', post: { to: 'origin', text: 'Thanks.' } }] },
+              ],
+            },
+          ],
+        },
+      },
       automations: {
         digest: {
           agent: 'teller',
@@ -97,6 +119,54 @@ describe.skipIf(lacksChromium())('the console', () => {
     expect((await call(shared.current, withKey, 'GET', '/keys')).status).toBe(401);
     await press(page, 'Sign out');
     await sees(page, 'Sign in with');
+  });
+
+  test('tool steps show in the chat, and an agent shows its usage, memory, playbooks and watches', async () => {
+    const page = await signedIn();
+    await page.getByLabel('Agent', { exact: true }).selectOption('atlas');
+    model.script = inRounds(callTool('find_orders', { customer: 'Northwind' }), FINDINGS);
+    await send(page, 'Northwind says that they were charged twice. Were they?');
+    await sees(page.getByRole('table'), 'not packed');
+    const calls = [
+      { name: 'remember', input: { fact: 'Northwind wants refunds on the original card.' } },
+      {
+        name: 'save_playbook',
+        input: { name: 'Double charges', steps: '1. Find both orders.\n2. Refund the later one.' },
+      },
+      { name: 'set_watch', input: { condition: 'The refund of A-1043 has reached Northwind.' } },
+    ];
+    model.script = inRounds(
+      callTool('refund', { order: 'A-1043', amount: 180, reason: 'Charged twice' }),
+      { calls },
+      'All done.',
+    );
+    await send(page, 'Refund the second one, please.');
+    await sees(page, 'wants to run');
+    await sees(page.locator('.count'), '1');
+    await inspect(page, 'chat');
+    await waitFor(async () => {
+      const approve = page.getByRole('button', { name: 'Approve', disabled: false }).first();
+      if (await approve.isVisible()) await approve.click({ timeout: 1000 });
+      return page.getByText('All done.').isVisible();
+    });
+    await page.getByText('find_orders').click();
+    await sees(page, '"customer": "Northwind"');
+
+    await page.goto(`${shared.current.url}/agents/atlas`);
+    await sees(page.locator('.figure'), '500');
+    await sees(page.getByRole('table'), 'charged twice');
+    await inspect(page, 'agent');
+    await press(page, 'Memory', 'tab');
+    await sees(page, 'on the original card');
+    await press(page, 'Playbooks', 'tab');
+    await sees(page, 'Refund the later one.');
+    await inspect(page, 'agent-playbooks');
+    await go(page, 'Automations');
+    await sees(page, 'has reached Northwind');
+    await inspect(page, 'automations');
+    await press(page, 'Stop');
+    await press(page.getByRole('alertdialog'), 'Stop');
+    await sees(page, 'Nothing is being watched');
   });
 
   test('an answer streams, through a reload and a crash; and a chat can stop, plan and ask', async () => {
@@ -153,54 +223,6 @@ describe.skipIf(lacksChromium())('the console', () => {
     await sees(page.getByRole('table'), MARKUP);
     await inspect(page, 'agents');
     expect(requested.filter((url) => url === remote || /stolen|\/x$/.test(url))).toEqual([]);
-  });
-
-  test('tool steps show in the chat, and an agent shows its usage, memory, playbooks and watches', async () => {
-    const page = await signedIn();
-    await page.getByLabel('Agent', { exact: true }).selectOption('atlas');
-    model.script = inRounds(callTool('find_orders', { customer: 'Northwind' }), FINDINGS);
-    await send(page, 'Northwind says that they were charged twice. Were they?');
-    await sees(page.getByRole('table'), 'not packed');
-    const calls = [
-      { name: 'remember', input: { fact: 'Northwind wants refunds on the original card.' } },
-      {
-        name: 'save_playbook',
-        input: { name: 'Double charges', steps: '1. Find both orders.\n2. Refund the later one.' },
-      },
-      { name: 'set_watch', input: { condition: 'The refund of A-1043 has reached Northwind.' } },
-    ];
-    model.script = inRounds(
-      callTool('refund', { order: 'A-1043', amount: 180, reason: 'Charged twice' }),
-      { calls },
-      'All done.',
-    );
-    await send(page, 'Refund the second one, please.');
-    await sees(page, 'wants to run');
-    await sees(page.locator('.count'), '1');
-    await inspect(page, 'chat');
-    await waitFor(async () => {
-      const approve = page.getByRole('button', { name: 'Approve', disabled: false }).first();
-      if (await approve.isVisible()) await approve.click({ timeout: 1000 });
-      return page.getByText('All done.').isVisible();
-    });
-    await page.getByText('find_orders').click();
-    await sees(page, '"customer": "Northwind"');
-
-    await page.goto(`${shared.current.url}/agents/atlas`);
-    await sees(page.locator('.figure'), '500');
-    await sees(page.getByRole('table'), 'charged twice');
-    await inspect(page, 'agent');
-    await press(page, 'Memory', 'tab');
-    await sees(page, 'on the original card');
-    await press(page, 'Playbooks', 'tab');
-    await sees(page, 'Refund the later one.');
-    await inspect(page, 'agent-playbooks');
-    await go(page, 'Automations');
-    await sees(page, 'has reached Northwind');
-    await inspect(page, 'automations');
-    await press(page, 'Stop');
-    await press(page.getByRole('alertdialog'), 'Stop');
-    await sees(page, 'Nothing is being watched');
   });
 
   test('a decision in the inbox updates the card in Slack, and that session reads like any other', async () => {
@@ -297,5 +319,27 @@ describe.skipIf(lacksChromium())('the console', () => {
     await sees(page, 'Completed');
     await waitFor(() => slack.replies('C1').some(({ text }) => text.includes('The week in brief.')));
     await inspect(page, 'automation');
+  });
+
+  test("a workflow's graph shows a dry run and an execution, which why leads to, and its reply can be edited", async () => {
+    const { url, say, replies } = shared.current;
+    const threadTs = await say('An urgent ticket');
+    const page = await signedIn();
+    await go(page, 'Approvals');
+    await page.getByLabel('The reply').fill('We are on it.');
+    await press(page, 'Approve');
+    expect(await replies(threadTs)).toEqual(['We are on it.']);
+
+    await page.goto(`${url}/why?link=${permalinkOf(threadTs)}`);
+    await press(page, 'Open the execution', 'link');
+    await page.getByRole('img', { name: 'The path taken: trigger, draft, sort, check, send' }).waitFor();
+    await sees(page, '"text": "We are on it."');
+    await inspect(page, 'execution');
+    await go(page, 'Workflows');
+    await press(page, 'triage', 'link');
+    await page.getByLabel('A sample message').fill('A ticket');
+    await inspect(page, 'workflow');
+    await press(page, 'Dry run');
+    await page.getByRole('img', { name: 'The path taken: trigger, draft, sort, thank' }).waitFor();
   });
 });

@@ -1,6 +1,6 @@
 import { explain } from '@onedoor/audit';
 import { loadConfig } from '@onedoor/config';
-import { type Caller, Email, OnedoorError, signInLink } from '@onedoor/contracts';
+import { type Caller, Email, nameOfCaller, OnedoorError, signInLink } from '@onedoor/contracts';
 import { type ClientOptions, OPERATOR, withClient } from '../client.ts';
 import { parseFlag, print, printTable, remark } from '../output.ts';
 import { LINK_READERS } from '../system/links.ts';
@@ -11,7 +11,7 @@ export function signIn(options: ClientOptions & { user?: string; config?: string
   return withClient(options, async ({ log, up }) => {
     const url = up ? (up.publicUrl ?? up.url) : loadConfig({ file: config, runsAgents: false }).url;
     if (!url) throw new OnedoorError('cli.no_url', 'Set "url" in the config to the address of the console.');
-    remark(`This link signs in ${user ? `as ${user}` : 'an admin'}. It works once, within an hour.`);
+    remark(`This link signs in ${user ? `as ${nameOfCaller(holder)}` : 'an admin'}. It works once, within an hour.`);
     print(signInLink(url, log.secrets, holder, Date.now()));
   });
 }

@@ -1,10 +1,10 @@
 import {
   type Caller,
   isAdmin,
-  type LinkedMessage,
   type LinkReader,
   mayRetry,
   maySeeRun,
+  nameOfCaller,
   type Refusal,
   type RunRow,
   refuse,
@@ -12,18 +12,18 @@ import {
 import { type Database, findRow, findSettings, stepsOfRun } from '@onedoor/db';
 import { sql } from 'kysely';
 import { z } from 'zod';
+import { type Receipt, receiptOf, timelineOfExecution } from './receipt.ts';
 import { Moment, moment, type RunRecords, timelineOf } from './timeline.ts';
 
 const MAX_RETRIES_FOLLOWED = 20;
 const NOT_A_LINK = 'That is not the link of a message or the id of a run. In the message\'s menu, choose "Copy link".';
 const NOT_YOURS = 'No run of yours, or of your agents, came from this. An admin can see why a message was ignored.';
-const NEVER_RECEIVED =
-  'The platform did not send it, or sent it while Onedoor could not be reached. Check that the bot is in that room, and that the platform is connected.';
 
 export const Explanation = z.object({
   timeline: z.array(Moment),
   run_id: z.string().nullable(),
   session_id: z.string().nullable(),
+  execution_id: z.string().nullable(),
   retryable: z.boolean().describe('Whether you may POST /runs/{id}/retry.'),
   dead_letters: z.array(z.string()).describe('Replies that you may send again.'),
 });
@@ -43,13 +43,13 @@ export async function explain(
 
   const settings = await findSettings(db);
   const admin = isAdmin(caller, settings);
-  const { opening, runId } = message ? await receiptOf(db, message) : { opening: [], runId: text };
+  const { opening, runId, execution }: Receipt = message ? await receiptOf(db, message) : { opening: [], runId: text };
   let run = runId === undefined ? undefined : await findRow(db, 'runs', runId);
   if (!run && isRunId) return refuse('not_found', `You have no run "${text}".`);
-  if (run ? !maySeeRun(caller, run, settings) : !admin)
+  if (run ? !maySeeRun(caller, run, settings) : !admin && execution?.owner !== nameOfCaller(caller))
     return refuse('not_found', isRunId ? `You have no run "${text}".` : NOT_YOURS);
 
-  const timeline = [...opening];
+  const timeline = [...opening, ...(execution ? timelineOfExecution(execution) : [])];
   let latest: RunRecords | undefined;
   for (let retries = 0; run && retries <= MAX_RETRIES_FOLLOWED; retries++) {
     if (latest) timeline.push(moment(run.queuedAtMs, 'plain', 'Retried by hand'));
@@ -63,21 +63,10 @@ export async function explain(
     timeline,
     run_id: latest?.run.runId ?? null,
     session_id: latest?.run.sessionId ?? null,
+    execution_id: execution?.executionId ?? null,
     retryable: !!latest && mayRetry(caller, latest.run),
     dead_letters: dead?.map(({ partId }) => partId) ?? [],
   };
-}
-
-async function receiptOf(db: Database, message: LinkedMessage): Promise<{ opening: Moment[]; runId?: string }> {
-  const outcome = (await findRow(db, 'coordinator_outcomes', message.key))?.outcome;
-  if (!outcome) return { opening: [moment(undefined, 'bad', 'Not received', NEVER_RECEIVED)] };
-  const received = moment(message.sentAtMs, 'plain', 'Received');
-  if ('refused' in outcome) return { opening: [received, moment(undefined, 'bad', 'Refused', outcome.message)] };
-  const { runId, ignored, ...rest } = outcome.result;
-  if (typeof runId === 'string') return { opening: [received], runId };
-  if (ignored) return { opening: [received, moment(undefined, 'bad', 'Ignored', String(ignored))] };
-  const how = Object.entries(rest).map(([name, value]) => `${name}: ${value}`);
-  return { opening: [received, moment(undefined, 'good', 'Handled without a run', how.join(', '))] };
 }
 
 async function recordsOf(db: Database, run: RunRow): Promise<RunRecords> {

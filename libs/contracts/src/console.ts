@@ -68,6 +68,8 @@ export const minuteOf = (timeMs: number): number => Math.floor(timeMs / 60_000);
 export interface LinkedMessage {
   /** The key of the command that it became. */
   key: string;
+  room: string;
+  messageId: string;
   sentAtMs?: number;
 }
 

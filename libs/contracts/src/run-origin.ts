@@ -16,16 +16,17 @@ export function chatKeyOf(caller: Caller, { agentId, conversation, runsAs }: Run
   return holder === (caller.kind === 'operator' ? runsAs : nameOfCaller(caller)) ? key : undefined;
 }
 
-/** A platform; `agent` for delegated work; `chat` where a person follows over the API; else `api`. */
-export function originOf({ to, parent, headless, app, conversation, agentId }: RunRow): string {
+/** A platform; a job's source; `agent` for delegated work; `chat` where a person follows over the API; else `api`. */
+export function originOf({ to, job, parent, headless, app, conversation, agentId }: RunRow): string {
   if (to) return to.platform;
+  if (job) return job.source.kind;
   if (parent) return 'agent';
   return !headless && !app && conversation.startsWith(agentId + API_MARK) ? 'chat' : 'api';
 }
 
 /** Whoever sees a chat message's run may have it answered again. Nobody writes into another's private session. */
 export function mayRetry(caller: Caller, run: RunRow): boolean {
-  if (run.retriedAs || run.parent || (run.status !== 'failed' && run.status !== 'cancelled')) return false;
+  if (run.retriedAs || run.parent || run.job || (run.status !== 'failed' && run.status !== 'cancelled')) return false;
   if (run.sender) return true;
   return !run.to && (chatKeyOf(caller, run) !== undefined || run.person === nameOfCaller(caller));
 }

@@ -7,6 +7,6 @@ const PERMALINK = /^\/archives\/([A-Z0-9]{1,100})\/p(\d{1,12})(\d{6})\/?$/i;
 export const readSlackLink: LinkReader = ({ pathname }) => {
   const [, channel, seconds, micros] = PERMALINK.exec(pathname) ?? [];
   if (!channel) return undefined;
-  const ts = `${seconds}.${micros}`;
-  return { key: `${SLACK}:${channel.toUpperCase()}:${ts}`, sentAtMs: Math.floor(Number(ts) * 1000) };
+  const [room, ts] = [channel.toUpperCase(), `${seconds}.${micros}`];
+  return { key: `${SLACK}:${room}:${ts}`, room, messageId: ts, sentAtMs: Math.floor(Number(ts) * 1000) };
 };

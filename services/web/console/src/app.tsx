@@ -16,6 +16,7 @@ import { SignInPage } from './pages/sign-in-page.tsx';
 import { WhyPage } from './pages/why-page.tsx';
 import { Shell } from './shell/shell.tsx';
 import { Empty, Page } from './ui/page.tsx';
+import { ExecutionPage, WorkflowPage, WorkflowsPage } from './workflows/workflow-pages.tsx';
 
 const OperationsPage = lazy(() => import('./operations/operations-page.tsx'));
 
@@ -38,6 +39,9 @@ export function App(): ReactNode {
           </Route>
           <Route path="/automations" component={AutomationsPage} />
           <Route path="/automations/:id">{({ id }) => <AutomationPage key={id} id={encodeURIComponent(id)} />}</Route>
+          <Route path="/workflows" component={WorkflowsPage} />
+          <Route path="/workflows/:id">{({ id }) => <WorkflowPage key={id} id={encodeURIComponent(id)} />}</Route>
+          <Route path="/executions/:id">{({ id }) => <ExecutionPage id={encodeURIComponent(id)} />}</Route>
           <Route path="/why" component={WhyPage} />
           <Route path="/operations" component={OperationsPage} />
           <Route path="/audit" component={AuditPage} />

@@ -8,6 +8,7 @@ import './styles/controls.css';
 import './styles/shell.css';
 import './styles/content.css';
 import './styles/chat.css';
+import './styles/workflow.css';
 
 restoreTheme();
 createRoot(document.getElementById('root') as HTMLElement).render(

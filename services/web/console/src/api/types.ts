@@ -1,3 +1,6 @@
+import type { DryRunView, ExecutionDetailView, WorkflowView } from '@onedoor/config';
+import type { z } from 'zod';
+
 // The API's own schemas give the types, so that a change there fails the type check here.
 export type { AuditEntry, Explanation, Moment } from '@onedoor/audit';
 export type { AutomationView, FireView, WatchView } from '@onedoor/config';
@@ -9,3 +12,7 @@ export type { Activity, DeadLetter, Point, ServiceView } from '../../../src/rout
 export type { LoginView } from '../../../src/routes/sign-in.ts';
 export type { SessionView, TurnView } from '../../../src/sessions/views.ts';
 export type { ApprovalView } from '../../../src/views.ts';
+
+export type Workflow = z.infer<typeof WorkflowView>;
+export type Execution = z.infer<typeof ExecutionDetailView>;
+export type DryRun = z.infer<typeof DryRunView>;

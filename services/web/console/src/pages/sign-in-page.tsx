@@ -59,6 +59,9 @@ export function SignInPage({ login, error }: { login: LoginView | undefined; err
               {login?.provider ? 'Or open' : 'Open'} a one-time link. Whoever runs Onedoor makes one with:
             </p>
             <Code value="onedoor sign-in" />
+            <p className="quiet">
+              In a checkout, that is <code>npm run onedoor -- sign-in</code>.
+            </p>
           </>
         )}
       </div>

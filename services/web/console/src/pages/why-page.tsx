@@ -26,6 +26,11 @@ export function WhyPage(): ReactNode {
           Open the session
         </Link>
       )}
+      {data.execution_id && (
+        <Link className="button" href={`/executions/${data.execution_id}`}>
+          Open the execution
+        </Link>
+      )}
       {data.dead_letters.length > 0 &&
         button(
           'Send again',

@@ -8,6 +8,7 @@ import {
   MessagesSquare,
   ScrollText,
   SquarePen,
+  Workflow,
 } from 'lucide-react';
 import { useEffect } from 'react';
 import { useLocation } from 'wouter';
@@ -20,6 +21,7 @@ export const PLACES: { href: string; name: string; icon: LucideIcon; letter: str
   { href: '/sessions', name: 'Sessions', icon: MessagesSquare, letter: 's' },
   { href: '/agents', name: 'Agents', icon: Bot, letter: 'a' },
   { href: '/automations', name: 'Automations', icon: CalendarClock, letter: 'u' },
+  { href: '/workflows', name: 'Workflows', icon: Workflow, letter: 'w' },
   { href: '/why', name: 'Why', icon: CircleHelp, letter: 'y' },
   { href: '/operations', name: 'Operations', icon: Activity, letter: 'o', forAdmins: true },
   { href: '/audit', name: 'Audit', icon: ScrollText, letter: 'l', forAdmins: true },
