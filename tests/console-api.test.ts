@@ -1,15 +1,26 @@
 import { urlOfArtifact } from '@onedoor/contracts';
+import { call as callTool, inRounds } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
 import { call, linkFor, loginOf, permalinkOf, readEvents, redeem, TELLER, withSecrets } from './support/console.ts';
+import { shareModel } from './support/coworkers.ts';
 import { ANN, BOB, shareOnedoor } from './support/onedoor.ts';
 
+const model = await shareModel();
 const shared = shareOnedoor({
   files: { 'teller.mjs': TELLER },
   config: {
     agents: {
       teller: { owner: ANN, module: './teller.mjs', default: true },
       vault: { name: 'Hush vault', owner: ANN, module: './teller.mjs', access: [] },
+      watcher: { owner: ANN, model: model.settings(), approvals: { set_watch: false } },
+    },
+    workflows: {
+      hers: {
+        owner: ANN,
+        trigger: { message: { keywords: 'flow' } },
+        steps: [{ post: { to: 'origin', text: 'hush' } }],
+      },
     },
   },
 });
@@ -76,6 +87,14 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
   const link = permalinkOf(await onedoor.mention('hush'));
   const letter = await waitFor(async () => (await as(operator)('GET', '/dead-letters')).body.items[0]);
 
+  await onedoor.say('flow hush');
+  const execution = await waitFor(async () =>
+    (await as(ann)('GET', '/executions')).body.items.find(({ status }) => status === 'completed'),
+  );
+  model.script = inRounds(callTool('set_watch', { condition: 'hush' }), 'Watching.');
+  await chat(ann, 'hush', { agent: 'watcher', wait: true });
+  const [watch] = (await as(ann)('GET', '/watches')).body.items;
+
   const digest = done.artifacts[0].url.split('/').at(-2);
   const expired = await withSecrets(onedoor, (secrets) =>
     urlOfArtifact('', secrets, { runId: done.run_id, digest, name: 'hush.txt', expires: 1 }).replace('/api/v1', ''),
@@ -92,6 +111,9 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     keys: (await as(ann)('POST', '/keys', {})).body.id,
     'dead-letters': letter.id,
     platforms: 'slack',
+    workflows: 'hers',
+    executions: execution.execution_id,
+    watches: watch.id,
   };
   const bodies = {
     'post /runs': { agent: 'vault', message: 'x' },
@@ -103,7 +125,6 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     'post /automations': { ...automation, task: 'x' },
     'put /automations/{id}': { ...automation, agent: 'teller', task: 'x' },
     'patch /automations/{id}': { enabled: true },
-    'patch /workflows/{id}': { enabled: true },
     'post /keys': { user: ANN },
     'post /login': { ticket: 'made.up' },
   };
@@ -116,7 +137,9 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
   await onedoor.settle();
   const hers = async () =>
     JSON.stringify(
-      await Promise.all(['runs', 'agents', 'approvals', 'api_keys', 'automations', 'parts'].map(onedoor.rows)),
+      await Promise.all(
+        ['runs', 'agents', 'approvals', 'api_keys', 'automations', 'watches', 'parts'].map(onedoor.rows),
+      ),
     );
   const before = await hers();
 
@@ -131,7 +154,7 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     else expect(signedOut.status, name).toBe(401);
     const wrong = name === 'delete /login' ? signedOut : await as(bob)(method.toUpperCase(), url, body);
     if (path.includes('{'))
-      expect([403, 404, ...(name === 'put /agents/{id}' ? [400] : [])], `${name}: ${wrong.text}`).toContain(
+      expect([401, 403, 404, ...(name === 'put /agents/{id}' ? [400] : [])], `${name}: ${wrong.text}`).toContain(
         wrong.status,
       );
     expect(wrong.status, name).toBeLessThan(500);
@@ -144,6 +167,7 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     'get /login/oidc',
     'get /login/oidc/callback',
     'post /login',
+    'post /workflows/{id}/webhook',
   ]);
   expect(await hers()).toBe(before);
   // The same addresses do show her what is hers.

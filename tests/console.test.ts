@@ -263,7 +263,7 @@ describe.skipIf(lacksChromium())('the console', () => {
     const [kept, dropped] = [await mention('Keep this'), await mention('Drop this')];
     await settle();
     await go(page, 'Operations');
-    const row = (text) => page.getByRole('row', { name: text });
+    const row = (text) => page.locator('tr', { hasText: text });
     await sees(row('coordinator'), 'Leading');
     await sees(page.locator('.chart', { hasText: 'Failures' }).locator('strong'), /^1$/);
     await inspect(page, 'operations');

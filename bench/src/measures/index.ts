@@ -2,6 +2,7 @@ import type { Measure } from '../bench.ts';
 import { api } from './api.ts';
 import { dueAutomations, idleAutomations } from './automations.ts';
 import { burst } from './burst.ts';
+import { consolePages } from './console.ts';
 import { firstWords } from './first-words.ts';
 import { help } from './help.ts';
 import { largeAnswer } from './large-answer.ts';
@@ -24,5 +25,6 @@ export const MEASURES: Record<string, Measure> = {
   storage,
   'due-automations': dueAutomations,
   'idle-automations': idleAutomations,
+  console: consolePages,
   help,
 };

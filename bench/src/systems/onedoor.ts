@@ -20,7 +20,8 @@ const CONFIG = {
 export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
   /** A client of `POST /api/v1/runs`, with a new key. */
   api(): Promise<RunsClient>;
-  stores(): Promise<{ pid: number; natsUrl: string; databaseUrl: string }>;
+  stores(): Promise<{ pid: number; url: string; natsUrl: string; databaseUrl: string }>;
+  dir: string;
   stop(): Promise<void>;
   /** Starts again, on the same data and port, and waits until it is ready. */
   up(): Promise<void>;
@@ -56,6 +57,7 @@ export async function startOnedoor(
 
   return {
     name: 'onedoor',
+    dir,
     slack: createDriver(title, url, standIn, scope),
     streamStarts: standIn.streamStarts,
     async api() {

@@ -1,3 +1,4 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -18,6 +19,7 @@ export async function serveAssets(app: FastifyInstance, folder: string): Promise
   await app.register(fastifyStatic, {
     root: join(folder, 'assets'),
     prefix: '/assets/',
+    decorateReply: false,
     preCompressed: true,
     immutable: true,
     maxAge: '1y',
@@ -35,5 +37,6 @@ export function sendPage(reply: FastifyReply, folder: string): FastifyReply {
     .code(200)
     .header('content-security-policy', CONTENT_SECURITY_POLICY)
     .header('cross-origin-opener-policy', 'same-origin')
-    .sendFile('index.html', folder, { cacheControl: false, etag: false, lastModified: false });
+    .type('text/html; charset=utf-8')
+    .send(createReadStream(join(folder, 'index.html')));
 }

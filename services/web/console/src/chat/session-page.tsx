@@ -1,4 +1,5 @@
 import { type ReactNode, useRef } from 'react';
+import { useLocation } from 'wouter';
 import { request } from '../api/client.ts';
 import { useAction, useList, useResource } from '../api/hooks.ts';
 import type { CoworkerView, SessionView } from '../api/types.ts';
@@ -16,6 +17,7 @@ export function SessionPage({ id }: { id: string }): ReactNode {
   const coworker = useList<CoworkerView>('/coworkers').items?.find((one) => one.id === session?.agent);
   const { turns, draft, offline, loadEarlier } = useTurns(id, session !== undefined);
   const open = turns.filter(({ status }) => OPEN.includes(status));
+  const [, navigate] = useLocation();
   const scroller = useRef<HTMLDivElement>(null);
   const earlier = useAction(loadEarlier);
   const stop = useAction(async () => {
@@ -68,7 +70,7 @@ export function SessionPage({ id }: { id: string }): ReactNode {
             agent={agent}
             conversationKey={session.conversation_key}
             onStop={onStop}
-            onSent={() => scroller.current?.scrollTo(0, 0)}
+            onSent={(sentTo) => (sentTo === id ? scroller.current?.scrollTo(0, 0) : navigate(`/sessions/${sentTo}`))}
           />
         ) : (
           <div className="notice row">
