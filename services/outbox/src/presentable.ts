@@ -9,8 +9,8 @@ const MAX_TOOL_NAME_LENGTH = 64;
 
 /** As much of an answer in the making as is safe to show. */
 export function presentable(progress: Progress, to: Destination, policy: Policy): Omit<Progress, 'attempt'> {
-  const start = withoutUnfinishedEnd(withoutPossibleSilence(progress.text).slice(0, MAX_PREVIEW_LENGTH));
-  const [text = ''] = cutToFit(policy, to, 'markdown', makeInert(repairLinks(start.trimEnd())));
+  const start = withoutPossibleSilence(withoutUnfinishedEnd(progress.text.slice(0, MAX_PREVIEW_LENGTH)));
+  const [text = ''] = cutToFit(policy, to, 'markdown', makeInert(repairLinks(start)));
   // A model can make a tool's name up.
   const tools = progress.tools
     .slice(0, MAX_TOOLS)
@@ -19,7 +19,7 @@ export function presentable(progress: Progress, to: Destination, policy: Policy)
 }
 
 function withoutPossibleSilence(written: string): string {
-  const text = written.trimEnd();
-  const lineStart = text.lastIndexOf('\n') + 1;
-  return NO_REPLY.startsWith(text.slice(lineStart).trimStart()) ? text.slice(0, lineStart) : written;
+  const lines = written.split('\n');
+  const spoken = lines.findLastIndex((line) => !NO_REPLY.startsWith(line.trim())) + 1;
+  return lines.slice(0, spoken).join('\n').trimEnd();
 }
