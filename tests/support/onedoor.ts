@@ -198,9 +198,13 @@ async function create({
       });
       const unfinished = "select 1 from runs where status in ('queued', 'running')";
       await waitFor(async () => (await onedoor.query(unfinished)).length === 0);
-      const ended = (await onedoor.events('preview.ended')).length;
-      await waitFor(async () => ended === 0 || (await onedoor.events('preview.closed')).length >= ended);
-      const requested = (await onedoor.events('delivery.requested')).map(({ deliveryId }) => `${deliveryId}.0`);
+      const events = (await onedoor.commits()).flatMap((commit) => commit.events);
+      const ofType = (wanted) => events.filter(({ type }) => type === wanted);
+      const ended = ofType('preview.ended').length;
+      if (ofType('preview.closed').length < ended) {
+        await waitFor(async () => (await onedoor.events('preview.closed')).length >= ended);
+      }
+      const requested = ofType('delivery.requested').map(({ deliveryId }) => `${deliveryId}.0`);
       const done =
         "select count(*) filter (where key = any($1))::int as accepted, count(*) filter (where status in ('waiting', 'sending', 'checking'))::int as open from parts";
       await waitFor(async () => {
