@@ -69,16 +69,14 @@ async function ask(calls, { channel = 'C1', user = 'UBOB', handle = 'atlas' } = 
 
 test('two that fire in the same second each reach their own person, and a person who writes is not headless', async () => {
   const onedoor = shared.current;
-  await onedoor.keyFor(ANN);
-  const at = new Date(Date.now() + 2500).toISOString();
-  for (const [id, person] of [
-    ['for-ann', ANN],
-    ['for-bob', BOB],
-  ]) {
-    const { body } = await create(id, { at, task: `slowly ${id}`, to: [{ slack: person }] });
-    expect(body).toMatchObject({ enabled: false, next_fires: [at], to: [{ slack: person }] });
+  const pair = Object.entries({ 'for-ann': ANN, 'for-bob': BOB });
+  const written = (id, person) => ({ agent: 'echo', task: `slowly ${id}`, to: [{ slack: person }] });
+  for (const [id, person] of pair) {
+    expect((await create(id, written(id, person))).body).toMatchObject({ enabled: false, to: [{ slack: person }] });
     await enable(id);
   }
+  const at = new Date(Date.now() + 2000).toISOString();
+  await Promise.all(pair.map(([id, person]) => api('PUT', `/automations/${id}`, { ...written(id, person), at })));
   await waitFor(async () => (await firesOf('for-bob')).length > 0);
   expect(await onedoor.replies(await onedoor.mention('hello'))).toEqual(['hello | attended']);
   await Promise.all([postIn('D1', 'for-ann'), postIn(await dmOf('UBOB'), 'for-bob')]);
