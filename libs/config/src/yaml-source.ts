@@ -18,7 +18,14 @@ const NEEDS_QUOTES = /(?<=[:[,-]\s*)(#[\w-]+)|(?<!["'][^"']*)(\S*\{\{.*?\}\}|\$\
 
 export function readYaml(text: string): YamlSource {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'silent' });
+  // The parser's own check of unique keys compares every pair, which is too slow for thousands of automations.
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'silent',
+    uniqueKeys: false,
+  });
   const lines = text.split('\n');
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const quoteHint = (line: number): string | undefined => {
@@ -36,6 +43,14 @@ export function readYaml(text: string): YamlSource {
   });
   if (syntaxProblems.length === 0) {
     visit(document, {
+      Map(_index, { items }) {
+        const seen = new Set<unknown>();
+        for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+          if (seen.has(key.value))
+            syntaxProblems.push({ line: lineAt(key.range?.[0] ?? 0), message: 'Map keys must be unique.' });
+          seen.add(key.value);
+        }
+      },
       Pair(_index, { key, value }) {
         const swallowed = isScalar(value) && value.value === null && /^\w/.test(value.comment ?? '');
         const line = lineAt((key as Node | null)?.range?.[0] ?? 0);
