@@ -38,17 +38,15 @@ function readingsOf({ log, db, services }: Sources): Reading[] {
       );
     },
   });
-  // Only the table's leader reports, so that replicas are not added up.
-  const byStatus = (leader: string, table: string, statuses: string[]): Reader => ({
-    label: 'status',
-    async read() {
-      if (!leads(leader)) return {};
-      const { rows } = await sql<{ status: string; count: number }>`select status, count(*)::int as count
-        from ${sql.table(table)} where status in (${sql.join(statuses.map(sql.lit))}) group by status`.execute(db);
-      return Object.fromEntries(statuses.map((one) => [one, rows.find(({ status }) => status === one)?.count ?? 0]));
-    },
-  });
+  const openRuns = async (): Promise<Record<string, number>> => {
+    const { rows } = await sql<{ status: string; count: number }>`select status, count(*)::int as count from runs
+      where status in ('queued', 'running', 'input-required') group by status`.execute(db);
+    return { queued: 0, running: 0, ...Object.fromEntries(rows.map(({ status, count }) => [status, count])) };
+  };
+  const deadLetters = async (): Promise<number | undefined> =>
+    (await sql<{ count: number }>`select count(*)::int as count from parts where status = 'dead'`.execute(db)).rows[0]?.count;
 
+  // What belongs to the whole system is reported by one leader, so that replicas are not added up.
   return [
     {
       name: 'onedoor_ready',
@@ -70,12 +68,14 @@ function readingsOf({ log, db, services }: Sources): Reading[] {
     {
       name: 'onedoor_open_runs',
       help: 'Runs that have not finished.',
-      ...byStatus('coordinator', 'runs', ['queued', 'running', 'input-required']),
+      label: 'status',
+      read: async () => (leads('coordinator') ? openRuns() : {}),
     },
     {
-      name: 'onedoor_undelivered',
-      help: 'Parts of replies that cannot be delivered.',
-      ...byStatus('outbox', 'parts', ['dead']),
+      name: 'onedoor_dead_letters',
+      help: 'Replies that could not be delivered.',
+      label: 'service',
+      read: async () => (leads('outbox') ? { outbox: await deadLetters() } : {}),
     },
   ];
 }

@@ -1,0 +1,24 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: ingress-gchat }
+spec:
+  replicas: 2
+  selector: { matchLabels: { service: ingress-gchat } }
+  template:
+    metadata: { labels: { service: ingress-gchat } }
+    spec:
+      containers:
+        - name: onedoor
+          args: [serve, ingress-gchat, --host=0.0.0.0, --port=4400, --metrics-host=0.0.0.0, --metrics-port=9464]
+          env:
+            - { name: NATS_URL, valueFrom: { secretKeyRef: { name: onedoor, key: NATS_URL } } }
+          envFrom:
+            - secretRef: { name: onedoor-common, optional: true }
+            - secretRef: { name: onedoor-ingress-gchat, optional: true }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: ingress-gchat }
+spec:
+  selector: { service: ingress-gchat }
+  ports: [{ name: http, port: 80, targetPort: http }]

@@ -1,0 +1,25 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: ingress-slack }
+spec:
+  replicas: 2
+  selector: { matchLabels: { service: ingress-slack } }
+  template:
+    metadata: { labels: { service: ingress-slack } }
+    spec:
+      containers:
+        - name: onedoor
+          args: [serve, ingress-slack, --host=0.0.0.0, --port=4400, --metrics-host=0.0.0.0, --metrics-port=9464]
+          env:
+            - { name: NATS_URL, valueFrom: { secretKeyRef: { name: onedoor, key: NATS_URL } } }
+            - { name: ONEDOOR_SECRET, valueFrom: { secretKeyRef: { name: onedoor, key: ONEDOOR_SECRET } } }
+          envFrom:
+            - secretRef: { name: onedoor-common, optional: true }
+            - secretRef: { name: onedoor-ingress-slack, optional: true }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: ingress-slack }
+spec:
+  selector: { service: ingress-slack }
+  ports: [{ name: http, port: 80, targetPort: http }]
