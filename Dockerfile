@@ -1,7 +1,7 @@
 FROM node:24-slim AS build
 WORKDIR /source
 COPY . .
-RUN node scripts/set-up.mjs && npm pack --ignore-scripts --pack-destination /tmp
+RUN npm ci --ignore-scripts && npm pack --pack-destination /tmp
 
 # What runs is the package that users install, at the versions of the lockfile.
 WORKDIR /opt/onedoor
