@@ -26,7 +26,16 @@ if (major < 20 || (major === 20 && minor < 19)) {
 const wanted = createHash('sha256').update(readFileSync('package-lock.json')).digest('hex');
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== wanted) {
   console.error('Installing packages…');
-  run('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']);
+  // No scripts: `prepare` would build what turbo is about to.
+  run('npm', [
+    'install',
+    '--no-save',
+    '--ignore-scripts',
+    '--include=dev',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ]);
   writeFileSync(STAMP, wanted);
 }
 run('node_modules/.bin/turbo', ['run', 'bundle', 'console'], { TURBO_TELEMETRY_DISABLED: '1' });

@@ -187,7 +187,9 @@ describe('agents of one type', () => {
       'Bad token [redacted]',
     ]);
     await waitFor(
-      () => /printed \[redacted]/.test(shared.current.output) && /Forgotten \[redacted]/.test(shared.current.output),
+      () =>
+        /printed \[redacted]/.test(shared.current.output) &&
+        /left a promise rejected at .*crm\.ts/.test(shared.current.output),
     );
     expect((await asApp('for-bob')).response).toContain(`${BOB} has no secret CRM`);
   });

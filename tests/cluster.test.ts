@@ -33,7 +33,12 @@ function talk(slack, doors) {
   const balancer = setInterval(() => (slack.eventsUrl = `${doors[Date.now() % 2].url}/slack/events`), 7);
   const say = async (thread) => {
     const text = `message ${said++}`;
-    const { ts, acknowledged } = slack.say({ channel: 'C1', user: 'UANN', threadTs: thread.ts, text: `<@UBOT> ${text}` });
+    const { ts, acknowledged } = slack.say({
+      channel: 'C1',
+      user: 'UANN',
+      threadTs: thread.ts,
+      text: `<@UBOT> ${text}`,
+    });
     thread.ts ??= ts;
     thread.expected.push(`${text} after ${thread.expected.length}`);
     thread.refused ||= !(await acknowledged);

@@ -13,7 +13,11 @@ import { output, ROOT, tool } from './support/tools.ts';
 
 // No image is run here. The commands that the files name are, each with just the environment that its file gives it.
 
-const PASSWORDS = { NATS_PASSWORD: '1e5a-for-nats', POSTGRES_PASSWORD: 'for-postgres', ONEDOOR_SECRET: 'a-root-key-for-compose' };
+const PASSWORDS = {
+  NATS_PASSWORD: '1e5a-for-nats',
+  POSTGRES_PASSWORD: 'for-postgres',
+  ONEDOOR_SECRET: 'a-root-key-for-compose',
+};
 const REPORTER = 'export default () => Object.keys(process.env).sort().join(" ");';
 
 /** A copy of the files, with Slack and sign-in turned on, and the secrets shared out as the docs say. */
@@ -56,12 +60,15 @@ async function expectToAnswer(onedoor, { apply, ...containers }, localise = (val
   };
   const start = async ([name, { args, env }]) => {
     const { database, rootKey, secrets } = NEEDS[name];
-    const given = ['DATABASE_URL', 'ONEDOOR_SECRET', 'SLACK_BOT_TOKEN', 'SLACK_SIGNING_SECRET'].map((one) => one in env);
+    const given = ['DATABASE_URL', 'ONEDOOR_SECRET', 'SLACK_BOT_TOKEN', 'SLACK_SIGNING_SECRET'].map(
+      (one) => one in env,
+    );
     const [posts, verifies] = ['slack.botToken', 'slack.signingSecret'].map((one) => secrets.includes(one));
     expect(given, name).toEqual([database, rootKey, posts, verifies]);
 
     const [port, metricsPort] = [name === 'ingress-slack' ? onedoor.port : await freePort(), await freePort()];
-    const local = (arg) => arg.replace('0.0.0.0', '127.0.0.1').replace('=4400', `=${port}`).replace('=9464', `=${metricsPort}`);
+    const local = (arg) =>
+      arg.replace('0.0.0.0', '127.0.0.1').replace('=4400', `=${port}`).replace('=9464', `=${metricsPort}`);
     spawn(args.map(local), env);
     await waitFor(async () => (await fetch(`http://127.0.0.1:${port}/readyz`)).ok, 60_000);
     const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
@@ -83,7 +90,12 @@ test('the compose file has no default password, and its commands answer with the
     await expect(resolve({ ...PASSWORDS, [name]: '' })).rejects.toThrow(new RegExp(`${name}.*openssl rand`));
 
   for (const [group, values] of Object.entries(groups))
-    await onedoor.write(`deploy/env/${group}.env`, Object.entries(values).map((pair) => pair.join('=')).join('\n'));
+    await onedoor.write(
+      `deploy/env/${group}.env`,
+      Object.entries(values)
+        .map((pair) => pair.join('='))
+        .join('\n'),
+    );
   const { nats, postgres: _, ...services } = JSON.parse(await resolve(PASSWORDS)).services;
   const published = Object.values({ nats, ...services }).flatMap(({ ports = [] }) => ports);
   expect(new Set(published.map(({ host_ip }) => host_ip))).toEqual(new Set(['127.0.0.1']));
@@ -117,7 +129,9 @@ test('the Kubernetes manifests give each service probes and a second replica, an
     expect(spec.template.spec).toMatchObject({
       securityContext: { runAsNonRoot: true },
       volumes: expect.arrayContaining([{ name: 'config', configMap: { name: ofKind('ConfigMap')[0].metadata.name } }]),
-      containers: [{ livenessProbe: { httpGet: { path: '/healthz' } }, readinessProbe: { httpGet: { path: '/readyz' } } }],
+      containers: [
+        { livenessProbe: { httpGet: { path: '/healthz' } }, readinessProbe: { httpGet: { path: '/readyz' } } },
+      ],
     });
   }
   const containers = ofKind('Deployment', 'Job').map(({ metadata, spec }) => {

@@ -18,7 +18,9 @@ export default (turn: Turn): string => {
 const INSTALL_TIMEOUT_MS = 480_000;
 // What npm tells the scripts that it runs would point these commands back at the checkout.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_(config_local_prefix|package|lifecycle)|NODE_ENV|VITEST)/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(config_local_prefix|package|lifecycle)|NODE_ENV|VITEST)/.test(name),
+  ),
 );
 
 const work = await mkdtemp(join(tmpdir(), 'onedoor-test-'));
@@ -39,7 +41,8 @@ beforeAll(async () => {
   for (const file of files.split('\0').filter((name) => name && existsSync(join(ROOT, name))))
     await cp(join(ROOT, file), join(cwd, file));
   const asTester = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Test']]) await output('git', [...asTester, ...args], { cwd });
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Test']])
+    await output('git', [...asTester, ...args], { cwd });
 
   await symlink(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
   const tarball = (await output('npm', ['pack', '--silent'], { cwd, env })).trim().split('\n').at(-1);
@@ -49,23 +52,26 @@ beforeAll(async () => {
   ]);
 }, INSTALL_TIMEOUT_MS);
 
-test.each(['a tarball', 'a git URL'])('installed from %s, it answers, serves the console and has its types', async (from) => {
-  const onedoor = await startOnedoor({
-    start: false,
-    config: { agents: { typed: { owner: ANN, module: './typed.mts' } } },
-    files: { 'typed.mts': AGENT },
-  });
-  await symlink(join(installed[from], 'node_modules'), join(onedoor.dir, 'node_modules'));
-  const program = join(installed[from], 'node_modules/.bin/onedoor');
-  const up = onedoor.spawn(['up', '--port', String(onedoor.port)], { program });
-  await waitFor(() => up.stdout.includes('is ready'), 60_000);
-  expect(await onedoor.replies(await onedoor.mention('hello'))).toEqual(['Installed, and heard hello']);
+test.each(['a tarball', 'a git URL'])(
+  'installed from %s, it answers, serves the console and has its types',
+  async (from) => {
+    const onedoor = await startOnedoor({
+      start: false,
+      config: { agents: { typed: { owner: ANN, module: './typed.mts' } } },
+      files: { 'typed.mts': AGENT },
+    });
+    await symlink(join(installed[from], 'node_modules'), join(onedoor.dir, 'node_modules'));
+    const program = join(installed[from], 'node_modules/.bin/onedoor');
+    const up = onedoor.spawn(['up', '--port', String(onedoor.port)], { program });
+    await waitFor(() => up.stdout.includes('is ready'), 60_000);
+    expect(await onedoor.replies(await onedoor.mention('hello'))).toEqual(['Installed, and heard hello']);
 
-  const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(onedoor.url)).text());
-  expect((await fetch(new URL(script, onedoor.url))).headers.get('content-type')).toContain('javascript');
-  const check = ['--noEmit', '--strict', '--module', 'nodenext', 'typed.mts'];
-  expect(await output(join(ROOT, 'node_modules/.bin/tsc'), check, { cwd: onedoor.dir })).toBe('');
-});
+    const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(onedoor.url)).text());
+    expect((await fetch(new URL(script, onedoor.url))).headers.get('content-type')).toContain('javascript');
+    const check = ['--noEmit', '--strict', '--module', 'nodenext', 'typed.mts'];
+    expect(await output(join(ROOT, 'node_modules/.bin/tsc'), check, { cwd: onedoor.dir })).toBe('');
+  },
+);
 
 test('the package holds its licence and no sources, and depends on just what it imports', async () => {
   const folder = join(installed['a tarball'], 'node_modules/onedoor');
@@ -75,7 +81,9 @@ test('the package holds its licence and no sources, and depends on just what it 
   const imported = new Set();
   for (const name of (await readdir(join(folder, 'dist'))).filter((file) => file.endsWith('.js'))) {
     const code = await readFile(join(folder, 'dist', name), 'utf8');
-    for (const [, specifier] of code.matchAll(/(?:^import (?:.* from )?|\bimport\(|\brequire\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm))
+    for (const [, specifier] of code.matchAll(
+      /(?:^import (?:.* from )?|\bimport\(|\brequire\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm,
+    ))
       if (!isBuiltin(specifier)) imported.add(specifier);
   }
   const { dependencies } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));

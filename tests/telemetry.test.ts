@@ -63,9 +63,9 @@ test('one trace follows each message from its webhook to its reply, and neither 
   expect(new Set(traceIds).size).toBe(2);
   for (const [index, traceId] of traceIds.entries()) {
     const named = (name) => spans.find((span) => span.traceId === traceId && span.name === name);
-    const lineOf = (span) =>
-      span ? [...lineOf(spans.find(({ spanId }) => spanId === span.parentSpanId)), span] : [];
-    const path = () => lineOf(named('outbox perform parts')).map(({ name, resource }) => [resource['service.name'], name]);
+    const lineOf = (span) => (span ? [...lineOf(spans.find(({ spanId }) => spanId === span.parentSpanId)), span] : []);
+    const path = () =>
+      lineOf(named('outbox perform parts')).map(({ name, resource }) => [resource['service.name'], name]);
     await waitFor(() => path()[0]?.[1] === 'POST /slack/events');
     expect(path()).toEqual([
       ['onedoor-ingress-slack', 'POST /slack/events'],

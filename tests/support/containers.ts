@@ -10,7 +10,9 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 async function start(service, port, readyLine, configure) {
   const { GenericContainer, Wait } = createRequire(new URL('../containers/', import.meta.url))('testcontainers');
   const [, image] = new RegExp(`image: (${service}:\\S+)`).exec(read('docker-compose.yml'));
-  const container = new GenericContainer(image).withExposedPorts(port).withWaitStrategy(Wait.forLogMessage(...readyLine));
+  const container = new GenericContainer(image)
+    .withExposedPorts(port)
+    .withWaitStrategy(Wait.forLogMessage(...readyLine));
   const started = await configure(container).start();
   return { address: `${started.getHost()}:${started.getMappedPort(port)}`, stop: () => started.stop() };
 }

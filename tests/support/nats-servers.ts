@@ -52,5 +52,10 @@ export async function natsCluster() {
       cluster { name: test, listen: "${route}", routes: [${routes.map((other) => `"nats://${other}"`)}] }`),
   ];
   const servers = Object.fromEntries(await Promise.all(routes.map(start)));
-  return { servers, url: Object.values(servers).map(({ address }) => `nats://${address}`).join() };
+  return {
+    servers,
+    url: Object.values(servers)
+      .map(({ address }) => `nats://${address}`)
+      .join(),
+  };
 }

@@ -6,6 +6,7 @@ import { startSlackSimulator } from '@onedoor/testing/slack/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { afterAll, afterEach, beforeAll, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { IN_CONTAINERS, startNatsContainer } from './containers.ts';
 import { createDatabase, withConnection } from './databases.ts';
 import { freePort, spawnCli } from './processes.ts';
 import { expectNoSecretsIn, expectReplayToMatch, messagesOf, withLog } from './stored.ts';
@@ -51,7 +52,8 @@ async function create({
   slack.addChannel({ id: 'D1', kind: 'im', members: ['UANN'] });
 
   const place = { dataDir: join(dir, 'servers'), say: quiet };
-  const nats = servers === 'private' ? undefined : await startNats(place);
+  const startBroker = IN_CONTAINERS && servers === 'shared' ? startNatsContainer : startNats;
+  const nats = servers === 'private' ? undefined : await startBroker(place);
   const postgres = servers === 'own' ? await startPostgres(place) : undefined;
   const database = servers === 'shared' ? await createDatabase() : undefined;
   const port = await freePort();

@@ -6,9 +6,12 @@ import { fileURLToPath } from 'node:url';
 const CLI = fileURLToPath(new URL('../../dist/onedoor.js', import.meta.url));
 
 /** Runs the built CLI. It inherits only what it needs to find programs, so no credential of this machine reaches it. */
-export function spawnCli(args, { cwd, env = {}, input = '', onOutput = (_text) => {} }) {
+export function spawnCli(args, { cwd, program = CLI, env = {}, input = '', onOutput = (_text) => {} }) {
   const { PATH, HOME, XDG_CACHE_HOME, TMPDIR } = process.env;
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { PATH, HOME, XDG_CACHE_HOME, TMPDIR, ...env } });
+  const child = spawn(process.execPath, [program, ...args], {
+    cwd,
+    env: { PATH, HOME, XDG_CACHE_HOME, TMPDIR, ...env },
+  });
   const running = {
     pid: child.pid,
     stdout: '',

@@ -9,7 +9,11 @@ export function apply(options: ClientOptions & { config?: string; dryRun?: boole
   const dryRun = options.dryRun ?? false;
   return withClient(options, async ({ log, db, up, submit }) => {
     // Named, so that a missing file is an error: applying no file would disable every agent.
-    const config = loadConfig({ file: options.config ?? up?.configFile ?? DEFAULT_CONFIG_FILE, runsAgents: false });
+    const config = loadConfig({
+      file: options.config ?? up?.configFile ?? DEFAULT_CONFIG_FILE,
+      runsAgents: false,
+      secrets: [],
+    });
     const definitions = await sealCredentials(config.definitions, log.secrets);
     const { changes } = await submit<{ changes: string[] }>('coordinator', {
       type: 'config.apply',

@@ -2,6 +2,7 @@ import { loadConfig } from '@onedoor/config';
 import { OnedoorError } from '@onedoor/contracts';
 import { createLogger } from '@onedoor/telemetry';
 import { runUntilStopped } from '../system/lifetime.ts';
+import { NEEDS } from '../system/needs.ts';
 import { DEFAULT_PORT, type Service } from '../system/service-names.ts';
 import { hasRoutes, type MetricsFlags, startSystem } from '../system/start-system.ts';
 
@@ -12,7 +13,8 @@ interface ServeOptions extends MetricsFlags {
 }
 
 export async function serve(service: Service, options: ServeOptions): Promise<void> {
-  const config = loadConfig({ file: options.config, runsAgents: service === 'runner' });
+  const { secrets, database, rootKey } = NEEDS[service];
+  const config = loadConfig({ file: options.config, runsAgents: service === 'runner', secrets });
   const required = (name: string): string => {
     const value = config.environment[name];
     if (value) return value;
@@ -23,8 +25,8 @@ export async function serve(service: Service, options: ServeOptions): Promise<vo
   };
   const stores = {
     natsUrl: required('NATS_URL'),
-    databaseUrl: service === 'ingress-slack' ? '' : required('DATABASE_URL'),
-    rootKey: config.environment.ONEDOOR_SECRET || undefined,
+    databaseUrl: database ? required('DATABASE_URL') : '',
+    rootKey: (rootKey && config.environment.ONEDOOR_SECRET) || undefined,
   };
   const port = options.port ?? (hasRoutes(service) ? DEFAULT_PORT : undefined);
   const address = port === undefined ? undefined : { host: options.host, port };

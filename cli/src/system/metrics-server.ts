@@ -44,7 +44,8 @@ function readingsOf({ log, db, services }: Sources): Reading[] {
     return { queued: 0, running: 0, ...Object.fromEntries(rows.map(({ status, count }) => [status, count])) };
   };
   const deadLetters = async (): Promise<number | undefined> =>
-    (await sql<{ count: number }>`select count(*)::int as count from parts where status = 'dead'`.execute(db)).rows[0]?.count;
+    (await sql<{ count: number }>`select count(*)::int as count from parts where status = 'dead'`.execute(db)).rows[0]
+      ?.count;
 
   // What belongs to the whole system is reported by one leader, so that replicas are not added up.
   return [

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { Config, Environment } from '@onedoor/config';
+import type { Config } from '@onedoor/config';
 import type { Platforms, RunningService } from '@onedoor/contracts';
 import { type Foundation, watchCapacity } from '@onedoor/log';
 import type { Installations } from '@onedoor/slack';
@@ -7,6 +7,7 @@ import type { FastifyInstance } from 'fastify';
 import { LINK_READERS } from './links.ts';
 import { ROOM_NAME_RULES } from './platforms.ts';
 import { SERVICE_NAMES, type Service } from './service-names.ts';
+import { workerEnvironment } from './worker-environment.ts';
 
 export interface Setting extends Foundation {
   app: FastifyInstance;
@@ -43,7 +44,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     return startRunner({
       ...{ log, db, logger, platforms },
       workerPath: fileURLToPath(new URL('worker.js', import.meta.url)),
-      workerEnvironment: () => withoutOurSecrets(config()),
+      workerEnvironment: () => workerEnvironment(config()),
       describe: () => ({ configFile: config().file, url: url(), platforms: config().definitions.settings.platforms }),
     });
   },
@@ -73,16 +74,3 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     };
   },
 };
-
-/** Agents' code gets the environment, but not the keys to Onedoor's own stores and platforms. */
-function withoutOurSecrets({ environment, signIn, slack }: Config): Environment {
-  const { ONEDOOR_SECRET: _root, NATS_URL: _nats, DATABASE_URL: _database, SMTP_URL: _mail, ...rest } = environment;
-  const tokens: unknown[] = [
-    signIn?.clientSecret,
-    slack?.botToken,
-    slack?.signingSecret,
-    slack?.appToken,
-    slack?.clientSecret,
-  ];
-  return Object.fromEntries(Object.entries(rest).filter(([, value]) => !tokens.includes(value?.trim())));
-}

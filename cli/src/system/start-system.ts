@@ -7,6 +7,7 @@ import { Installations } from '@onedoor/slack';
 import { type Logger, startTracing } from '@onedoor/telemetry';
 import { type Address, createHttpServer, listen } from './http-server.ts';
 import type { Lifetime } from './lifetime.ts';
+import { NEEDS } from './needs.ts';
 import { platformsOf } from './platforms.ts';
 import type { Stores } from './running-up.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type Service } from './service-names.ts';
@@ -68,7 +69,7 @@ export async function startSystem({
   await prepare?.(log);
   const installations = new Installations(log.secrets);
   const followInstallations = async (): Promise<void> =>
-    config().slack?.clientId ? installations.follow() : undefined;
+    config().slack?.clientId && services.some((name) => NEEDS[name].rootKey) ? installations.follow() : undefined;
   await followInstallations();
 
   const started = new Map<Service, Started>();

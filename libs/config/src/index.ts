@@ -4,6 +4,7 @@ export { type ResolvedDriver, resolveDriver, sealCredentials } from './credentia
 export { Listen } from './listening.ts';
 export { type Config, DEFAULT_CONFIG_FILE, type LoadOptions, loadConfig } from './load-config.ts';
 export { catchUp, firesFrom, nextFire } from './next-fire.ts';
+export type { OwnSecret } from './own-secrets.ts';
 export { renderRoomName } from './room-name.ts';
 export { wordDuration } from './schedule.ts';
 export type { SignIn } from './sign-in.ts';

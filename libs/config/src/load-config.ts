@@ -1,10 +1,20 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Definitions, messageOf, OnedoorError } from '@onedoor/contracts';
 import { behavioursOf, crossProblems, definitionsOf, driverOf } from './definitions.ts';
+import { type OwnSecret, ownSecretAt } from './own-secrets.ts';
 import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
 import { ConfigFile, driverShape } from './schema.ts';
-import { type Environment, envFileOf, expand, mapStrings, readEnvironment, type Variable } from './variables.ts';
+import {
+  type Environment,
+  envFileOf,
+  expand,
+  mapStrings,
+  readEnvironment,
+  type Variable,
+  variablesIn,
+} from './variables.ts';
 import { webhookSecretsOf } from './workflows/compile.ts';
 import { type LineProblem, readYaml } from './yaml-source.ts';
 
@@ -17,6 +27,8 @@ export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'c
   definitions: Definitions;
   /** By workflow. */
   webhookSecrets: Map<string, string>;
+  /** Those of Onedoor's own secrets that are in reach of this process, whether or not it needs them. */
+  secretValues: string[];
   /** The files whose change calls for loading it again. */
   sources: string[];
 }
@@ -28,9 +40,11 @@ export interface LoadOptions {
   runsAgents: boolean;
   /** For before the platform's app exists: a credential that is not set yet is no fault. */
   withoutCredentials?: boolean;
+  /** The only ones of Onedoor's own secrets to resolve. By default, all. */
+  secrets?: OwnSecret[];
 }
 
-export function loadConfig({ file: named, runsAgents, withoutCredentials }: LoadOptions): Config {
+export function loadConfig({ file: named, runsAgents, withoutCredentials, secrets }: LoadOptions): Config {
   const path = resolve(named ?? DEFAULT_CONFIG_FILE);
   const baseDir = dirname(path);
   const present = named !== undefined || existsSync(path);
@@ -58,9 +72,14 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials }: Load
     if (!value) problems.push({ path: at, message: unsetVariable(scope, name, environment) });
     return value ?? '';
   };
-  const data = mapStrings(withoutEmptyKeys(source.data), (text, at) =>
-    isInDriver(at) ? text : expand(text, (variable) => lookUp(at, variable)),
-  );
+  const secretValues: string[] = [];
+  const data = mapStrings(withoutEmptyKeys(source.data), (text, at) => {
+    const secret = ownSecretAt(at);
+    if (secret) secretValues.push(text, ...variablesIn(text).flatMap(({ name }) => environment[name] ?? []));
+    // Random, so that nothing could be signed with it if it were ever used.
+    if (secret && secrets && !secrets.includes(secret)) return `withheld-${randomUUID()}`;
+    return isInDriver(at) ? text : expand(text, (variable) => lookUp(at, variable));
+  });
   if (problems.length > 0) refuseKeys(problems);
 
   const parsed = ConfigFile.safeParse(data, { error: wordIssue });
@@ -104,6 +123,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials }: Load
     storage,
     definitions,
     webhookSecrets: webhookSecretsOf(parsed.data.workflows),
+    secretValues,
     sources,
   };
 }

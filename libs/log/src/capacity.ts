@@ -1,5 +1,6 @@
 import type { RunningService } from '@onedoor/contracts';
 import type { Log } from './connect.ts';
+import { explainFault } from './storage-faults.ts';
 import { EVENTS } from './streams.ts';
 
 const CHECK_INTERVAL_MS = 2000;
@@ -17,9 +18,15 @@ export interface Door extends RunningService {
 /** Closes the door before EVENTS is full. */
 export async function watchCapacity(log: Log): Promise<Door> {
   let full = false;
+  let outage: string | undefined;
   const check = async (): Promise<void> => {
-    const info = await log.manager.streams.info(EVENTS).catch(() => undefined);
-    if (info) full = info.config.max_bytes > 0 && info.state.bytes > FULL_AT * info.config.max_bytes;
+    try {
+      const { config, state } = await log.manager.streams.info(EVENTS);
+      full = config.max_bytes > 0 && state.bytes > FULL_AT * config.max_bytes;
+      outage = undefined;
+    } catch (error) {
+      outage = explainFault(error);
+    }
   };
   await check();
   const timer = setInterval(check, CHECK_INTERVAL_MS);
@@ -32,7 +39,7 @@ export async function watchCapacity(log: Log): Promise<Door> {
     health() {
       const failure = log.commands.lastFailure;
       const recent = failure && Date.now() - failure.atMs < FAILURE_MEMORY_MS;
-      const cause = closedBecause() ?? (recent ? `a write failed (${failure.cause})` : undefined);
+      const cause = closedBecause() ?? outage ?? (recent ? `a write failed (${failure.cause})` : undefined);
       return cause ? { ready: false, state: `down: ${cause}` } : { ready: true, state: 'up' };
     },
     stop: async () => clearInterval(timer),

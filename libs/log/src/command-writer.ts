@@ -16,6 +16,7 @@ import { cleanJson } from './clean-json.ts';
 import { FORMAT_VERSION } from './commit.ts';
 import type { Log } from './connect.ts';
 import { pack } from './payload.ts';
+import { explainFault } from './storage-faults.ts';
 import { commandSubject } from './streams.ts';
 
 /** Inside Slack's 3 s, so that ingress can still answer 503. */
@@ -124,7 +125,7 @@ export class CommandWriter {
         this.lastFailure = undefined;
         for (const entry of batch) entry.resolve();
       } catch (cause) {
-        this.lastFailure = { cause: messageOf(cause), atMs: Date.now() };
+        this.lastFailure = { cause: explainFault(cause) ?? messageOf(cause), atMs: Date.now() };
         // Those behind fail too, or they would overtake these.
         const error = unavailable(this.lastFailure.cause);
         for (const entry of [...batch, ...queue.splice(0)]) entry.reject(error);
