@@ -45,17 +45,21 @@ export async function withClient(options: ClientOptions, work: (client: Client) 
   try {
     await work({ log, db, up, submit: (to, body) => submit(log, to, body) });
   } catch (error) {
-    if (!(error instanceof Error) || error instanceof OnedoorError || !isOutage(error)) throw error;
-    throw new OnedoorError(
-      'db.unavailable',
-      `Cannot read from Postgres (${error.message}). Check that it runs, and try again.`,
-    );
+    throw explainOutage(error);
   } finally {
     await Promise.all([log.close(), db.destroy()]);
   }
 }
 
-async function submit<Result, To extends ServiceName>(log: Log, to: To, body: Bodies[To]): Promise<Result> {
+export function explainOutage(error: unknown): unknown {
+  if (!(error instanceof Error) || error instanceof OnedoorError || !isOutage(error)) return error;
+  return new OnedoorError(
+    'db.unavailable',
+    `Cannot read from Postgres (${error.message}). Check that it runs, and try again.`,
+  );
+}
+
+export async function submit<Result, To extends ServiceName>(log: Log, to: To, body: Bodies[To]): Promise<Result> {
   const outcome = await log.commands.submit<Result, To>(
     to,
     { key: `cli:${randomUUID()}`, body },

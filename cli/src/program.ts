@@ -1,5 +1,6 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { addAutomationCommands } from './automation-commands.ts';
+import { addRecordCommands } from './record/commands.ts';
 import { addSetUpCommands } from './setup/commands.ts';
 import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT, SERVICE_NAMES } from './system/service-names.ts';
 import { addWorkflowCommands } from './workflow-commands.ts';
@@ -45,6 +46,7 @@ export function createProgram(): Command {
   addAutomationCommands(program, add);
   addWorkflowCommands(program, add);
   addCredentialCommands(program);
+  addRecordCommands(program, add, CONFIG);
   return program;
 }
 

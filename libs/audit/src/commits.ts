@@ -1,5 +1,5 @@
 import { OnedoorError } from '@onedoor/contracts';
-import { EVENTS, type Log, readSubject } from '@onedoor/log';
+import { EVENTS, type Log, readCommit, readSubject, timeOfCommit } from '@onedoor/log';
 
 const READ_TIMEOUT_MS = 15_000;
 
@@ -8,17 +8,14 @@ export interface StoredCommit {
   json: string;
 }
 
-export async function lastSequence(log: Log): Promise<number> {
-  return (await log.manager.streams.info(EVENTS)).state.last_seq;
-}
-
 /** The first commit that was stored at this time or later. The log has no holes, so it can be bisected. */
 export async function sequenceAt(log: Log, timeMs: number, last: number): Promise<number> {
   let [low, high] = [1, last + 1];
   while (low < high) {
     const seq = Math.floor((low + high) / 2);
-    const message = await log.manager.streams.getMessage(EVENTS, { seq });
-    if (message && message.time.getTime() >= timeMs) high = seq;
+    // Not the time that NATS keeps, which an import or a compaction changes.
+    const commit = await readCommit(log, { seq });
+    if (commit && timeOfCommit(commit) >= timeMs) high = seq;
     else low = seq + 1;
   }
   return low;

@@ -1,3 +1,4 @@
 export { AuditEntry, type AuditFilter, type AuditPage, searchAudit } from './search.ts';
+export { latestAudit, streamAudit } from './stream.ts';
 export { Moment } from './timeline.ts';
 export { Explanation, explain } from './why.ts';

@@ -1,7 +1,7 @@
-import type { Database } from '@onedoor/db';
-import { type Log, parseCommit } from '@onedoor/log';
+import { type Database, findRow } from '@onedoor/db';
+import { type Log, lastSequence, parseCommit } from '@onedoor/log';
 import { z } from 'zod';
-import { lastSequence, readCommits, type StoredCommit, sequenceAt } from './commits.ts';
+import { readCommits, type StoredCommit, sequenceAt } from './commits.ts';
 import { type AnyEvent, subjectsOf } from './subjects.ts';
 
 /** A page reads about this much of the log, and may come back short. Its cursor goes on from there. */
@@ -21,6 +21,8 @@ export const AuditEntry = z.object({
   type: z.string(),
   agent: z.string().nullable(),
   person: z.string().nullable(),
+  asked_by: z.string().nullable().describe('Who asked for its run.'),
+  runs_as: z.string().nullable().describe('Whose credentials its run used.'),
   session_id: z.string().nullable(),
   run_id: z.string().nullable(),
   facts: z.record(z.string(), z.unknown()).describe('The event, without what people and agents wrote.'),
@@ -31,6 +33,7 @@ export interface AuditFilter {
   agent?: string;
   person?: string;
   session?: string;
+  run?: string;
   /** A whole type, or its start: `approval` finds `approval.ended`. */
   type?: string;
   fromMs?: number;
@@ -49,14 +52,12 @@ export async function searchAudit(
   { cursor, limit }: { cursor?: string; limit: number },
 ): Promise<AuditPage> {
   const last = await lastSequence(log);
-  const { toMs, fromMs = filter.session && (await startOfSession(db, filter.session)) } = filter;
-  const floor = fromMs ? await sequenceAt(log, fromMs - CLOCK_SLACK_MS, last) : 1;
+  const { floor, ceiling } = await boundsOf({ log, db }, filter, last);
   const [cursorSequence, cursorIndex = 0] = cursor?.split('-').map(Number) ?? [];
-  const ceiling = cursorSequence ?? (toMs ? (await sequenceAt(log, toMs + CLOCK_SLACK_MS, last)) - 1 : last);
   const isPastCursor = (sequence: number, index: number): boolean => sequence !== cursorSequence || index < cursorIndex;
 
   const entries: AuditEntry[] = [];
-  let through = Math.min(ceiling, last);
+  let through = Math.min(cursorSequence ?? ceiling, ceiling);
   for (let window = FIRST_WINDOW, characters = 0; through >= floor; ) {
     if (characters >= CHARACTERS_PER_PAGE) return { entries, nextCursor: `${through + 1}-0` };
     const commits = await readCommits(log, Math.max(floor, through - window + 1), through);
@@ -71,10 +72,23 @@ export async function searchAudit(
   return { entries };
 }
 
-async function matchesIn(
+/** The first and last commit that can hold a match. */
+export async function boundsOf(
+  { log, db }: { log: Log; db: Database },
+  filter: AuditFilter,
+  last: number,
+): Promise<{ floor: number; ceiling: number }> {
+  const { toMs, fromMs = await startOf(db, filter) } = filter;
+  return {
+    floor: fromMs ? await sequenceAt(log, fromMs - CLOCK_SLACK_MS, last) : 1,
+    ceiling: toMs ? (await sequenceAt(log, toMs + CLOCK_SLACK_MS, last)) - 1 : last,
+  };
+}
+
+export async function matchesIn(
   db: Database,
   commits: StoredCommit[],
-  { agent, person, session, type, fromMs = 0, toMs = Infinity }: AuditFilter,
+  { agent, person, session, run, type, fromMs = 0, toMs = Infinity }: AuditFilter,
   isWanted: (sequence: number, index: number) => boolean,
 ): Promise<AuditEntry[]> {
   const candidates = commits
@@ -93,14 +107,24 @@ async function matchesIn(
   const fits = (wanted: string | undefined, value: string | null): boolean => !wanted || wanted === value;
   return candidates.flatMap(({ event, sequence, index }, place) => {
     const subject = subjects[place];
-    if (!subject || !(fits(agent, subject.agent) && fits(person, subject.person) && fits(session, subject.session_id)))
+    if (!subject || !(fits(agent, subject.agent) && fits(session, subject.session_id) && fits(run, subject.run_id)))
       return [];
-    const { type: found, atMs, content: _words, hash: _hash, ...facts } = event as AnyEvent & Record<string, unknown>;
+    if (!fits(person, subject.person) && !fits(person, subject.asked_by)) return [];
+    const {
+      type: found,
+      atMs,
+      content: _words,
+      hash: _hash,
+      struck: _places,
+      ...facts
+    } = event as AnyEvent & Record<string, unknown>;
     return { id: `${sequence}-${index}`, at: new Date(atMs).toISOString(), type: found, ...subject, facts };
   });
 }
 
-async function startOfSession(db: Database, sessionId: string): Promise<number | undefined> {
-  const select = db.selectFrom('runs').select('data').where('session_id', '=', sessionId).where('turn', '=', 1);
+async function startOf(db: Database, { run, session }: AuditFilter): Promise<number | undefined> {
+  if (run) return (await findRow(db, 'runs', run))?.queuedAtMs;
+  if (!session) return undefined;
+  const select = db.selectFrom('runs').select('data').where('session_id', '=', session).where('turn', '=', 1);
   return (await select.executeTakeFirst())?.data.queuedAtMs;
 }

@@ -22,6 +22,8 @@ export interface AnyEvent {
 export interface Subject {
   agent: string | null;
   person: string | null;
+  asked_by: string | null;
+  runs_as: string | null;
   session_id: string | null;
   run_id: string | null;
 }
@@ -39,7 +41,7 @@ export async function subjectsOf(db: Database, events: AnyEvent[]): Promise<Subj
 
   const found = await db
     .selectFrom('runs')
-    .select(['key', 'agent_id', 'session_id', 'person'])
+    .select(['key', 'agent_id', 'session_id', 'person', sql<string>`runs_as`.as('runs_as')])
     .where(sql<boolean>`key = any(${distinct(runIds)})`)
     .execute();
   const runs = new Map(found.map((run) => [run.key, run]));
@@ -48,6 +50,8 @@ export async function subjectsOf(db: Database, events: AnyEvent[]): Promise<Subj
     return {
       agent: event.agentId ?? event.agent?.agentId ?? run?.agent_id ?? null,
       person: event.person ?? (event.holder && nameOfCaller(event.holder)) ?? run?.person ?? null,
+      asked_by: run?.person ?? null,
+      runs_as: run?.runs_as ?? null,
       session_id: event.sessionId ?? run?.session_id ?? null,
       run_id: runIds[index] ?? null,
     };

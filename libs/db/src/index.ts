@@ -7,4 +7,5 @@ export * from './lists.ts';
 export * from './migrations.ts';
 export * from './runs.ts';
 export * from './sessions.ts';
+export * from './side-tables.ts';
 export * from './workflows.ts';

@@ -21,7 +21,7 @@ function createProjections(projections: Record<string, Projection>): string {
     .join(';\n');
 }
 
-const STATEMENTS: Record<string, string> = {
+export const STATEMENTS: Record<string, string> = {
   '001-checkpoints':
     'create table checkpoints (service text primary key, sequence bigint, commit_id text, counter bigint)',
   '002-coordinator': createProjections({

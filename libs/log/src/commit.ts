@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { OnedoorError, type Recorded, type ServiceName } from '@onedoor/contracts';
 import type { Log } from './connect.ts';
 import { pack, unpack } from './payload.ts';
-import { EVENTS, eventSubject } from './streams.ts';
+import { EVENTS, eventSubject, type Writer } from './streams.ts';
 
 export const FORMAT_VERSION = 1;
 const APPEND_TIMEOUT_MS = 5000;
@@ -36,6 +36,10 @@ export function newCommitId(): string {
   return Date.now().toString(36).padStart(9, '0') + randomBytes(5).toString('hex');
 }
 
+export function timeOfCommit({ id }: CommitHeader): number {
+  return Number.parseInt(id.slice(0, 9), 36);
+}
+
 export function refuseNewerFormat(version: unknown, what: string): void {
   if (typeof version !== 'number' || version <= FORMAT_VERSION) return;
   const message = `${what} has format ${version}, and this Onedoor reads up to ${FORMAT_VERSION}. Upgrade Onedoor.`;
@@ -54,7 +58,7 @@ export function withoutEvents(json: string): string {
   return `${json.slice(0, json.indexOf(',"events":['))},"events":[]}`;
 }
 
-export function requireNoHole(service: ServiceName, previous: Position, commit: Commit): void {
+export function requireNoHole(service: Writer, previous: Position, commit: Commit): void {
   if (commit.counter === previous.counter + 1) return;
   throw new OnedoorError(
     'log.hole',
@@ -65,7 +69,7 @@ export function requireNoHole(service: ServiceName, previous: Position, commit: 
 /** Appends only if `afterSequence` is still the service's last commit. That is the fence against a stale writer. */
 export async function appendCommit(
   log: Log,
-  service: ServiceName,
+  service: Writer,
   afterSequence: number,
   header: CommitHeader,
   eventsAsJson: string[],

@@ -9,11 +9,13 @@ import { CommandWriter } from './command-writer.ts';
 import { Connections } from './connections.ts';
 import { Files } from './files.ts';
 import { type NatsFiles, natsOptions } from './nats-options.ts';
+import { type RewriteStage, refuseHalfWritten } from './record/rewrite-marker.ts';
 import { Secrets } from './secrets.ts';
 import { CONNECTIONS, ensureStorage, explainStorageError, FILES, SECRETS, type Storage } from './streams.ts';
 
 const RETRY_MS = 250;
 const API_TIMEOUT_MS = 1000;
+const REWRITE_TIMEOUT_MS = 120_000;
 const CONNECT_TIMEOUT_MS = 5000;
 
 export interface LogOptions {
@@ -21,6 +23,8 @@ export interface LogOptions {
   files?: NatsFiles;
   /** Without it nothing is created, so that a command at a terminal cannot size the streams. */
   storage?: Storage;
+  /** For what writes the log anew, and so may find it missing or in one of these stages. */
+  rewriting?: RewriteStage[];
   rootKey: string | undefined;
   logger: Logger;
   /** How long to keep trying at first. A service waits for ever; a command at a terminal does not. */
@@ -77,10 +81,15 @@ function requireSafeVersion(version: string): void {
   throw new OnedoorError('log.old_server', message);
 }
 
-async function openLog(nats: NatsConnection, { storage, rootKey, logger }: LogOptions): Promise<Log> {
+async function openLog(nats: NatsConnection, { storage, rewriting, rootKey, logger }: LogOptions): Promise<Log> {
   requireSafeVersion(nats.info?.version ?? '0');
+  const manager = await jetstreamManager(nats, {
+    timeout: rewriting ? REWRITE_TIMEOUT_MS : API_TIMEOUT_MS,
+    checkAPI: false,
+  });
+  await refuseHalfWritten(manager, rewriting);
   if (storage) await ensureStorage(nats, storage);
-  const bucket = await new Objm(nats).open(FILES);
+  const bucket = await new Objm(nats).open(FILES, !rewriting);
   const sealed = await new Kvm(nats).open(SECRETS);
 
   let connected = true;
@@ -101,7 +110,7 @@ async function openLog(nats: NatsConnection, { storage, rootKey, logger }: LogOp
   };
   return {
     ...parts,
-    manager: await jetstreamManager(nats, { timeout: API_TIMEOUT_MS, checkAPI: false }),
+    manager,
     secrets: await Secrets.open(sealed, rootKey),
     connections: new Connections(await new Kvm(nats).open(CONNECTIONS)),
     commands: new CommandWriter(parts),

@@ -4,6 +4,8 @@ import { digestOf, OnedoorError } from '@onedoor/contracts';
 
 const CHUNK_BYTES = 512 * 1024;
 
+type Kind = 'file' | 'message';
+
 /** Files, and messages too large for NATS, named by digest. */
 export class Files {
   readonly #store: ObjectStore;
@@ -12,19 +14,34 @@ export class Files {
     this.#store = store;
   }
 
-  async put(data: Uint8Array): Promise<string> {
+  async put(data: Uint8Array, kind: Kind = 'file'): Promise<string> {
     const name = digestOf(data);
-    if (!(await this.has(name))) await this.#store.putBlob({ name, options: { max_chunk_size: CHUNK_BYTES } }, data);
+    if (!(await this.has(name)))
+      await this.#store.putBlob({ name, description: kind, options: { max_chunk_size: CHUNK_BYTES } }, data);
     return name;
   }
 
   async has(digest: string): Promise<boolean> {
-    return (await this.#store.info(digest)) !== null;
+    const info = await this.#store.info(digest);
+    return info !== null && !info.deleted;
+  }
+
+  async list(kind: Kind): Promise<string[]> {
+    return (await this.#store.list()).filter(({ description }) => description === kind).map(({ name }) => name);
+  }
+
+  async delete(digest: string): Promise<void> {
+    if (await this.has(digest)) await this.#store.delete(digest);
+  }
+
+  async find(digest: string): Promise<Buffer | undefined> {
+    const found = await this.#store.get(digest);
+    return found ? buffer(found.data) : undefined;
   }
 
   async get(digest: string): Promise<Buffer> {
-    const found = await this.#store.get(digest);
-    if (found) return buffer(found.data);
+    const found = await this.find(digest);
+    if (found) return found;
     // Retryable, since a replica that has just been elected may not show it yet.
     const message = `The file ${digest} is not in NATS. Restore the FILES bucket together with the streams.`;
     throw new OnedoorError('log.file_missing', message, { retryable: true });

@@ -24,8 +24,10 @@ const CONNECTIONS_BYTES = 16 * 1024;
 const INSUFFICIENT_STORAGE = 10047;
 const REPLICAS_WITHOUT_CLUSTER = 10074;
 
+export type Writer = ServiceName | 'ledger';
+
 export const commandSubject = (service: ServiceName): string => `onedoor.commands.${service}`;
-export const eventSubject = (service: ServiceName): string => `onedoor.events.${service}`;
+export const eventSubject = (service: Writer | '*'): string => `onedoor.events.${service}`;
 
 export interface Storage {
   sizeBytes: number;
@@ -39,9 +41,9 @@ function hasApiCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof JetStreamApiError && codes.includes(error.code);
 }
 
-export async function ensureStorage(nats: NatsConnection, storage: Storage): Promise<void> {
+export async function ensureStorage(nats: NatsConnection, storage: Storage, firstCommand?: number): Promise<void> {
   const manager = await jetstreamManager(nats);
-  await ensureStreams(manager, storage);
+  await ensureStreams(manager, storage, firstCommand);
   const { replicas } = storage;
   await new Kvm(nats).create(SECRETS, { replicas, max_bytes: shareOf(storage, 'secrets') });
   await new Kvm(nats).create(CONNECTIONS, { replicas, max_bytes: CONNECTIONS_BYTES });
@@ -53,10 +55,15 @@ export async function ensureStorage(nats: NatsConnection, storage: Storage): Pro
   }
 }
 
-async function ensureStreams(manager: JetStreamManager, storage: Storage): Promise<void> {
+async function ensureStreams(manager: JetStreamManager, storage: Storage, firstCommand?: number): Promise<void> {
   const common = { storage: StorageType.File, discard: DiscardPolicy.New, num_replicas: storage.replicas };
   const streams = [
-    { name: COMMANDS, subjects: ['onedoor.commands.*'], max_bytes: shareOf(storage, 'commands') },
+    {
+      name: COMMANDS,
+      subjects: ['onedoor.commands.*'],
+      max_bytes: shareOf(storage, 'commands'),
+      first_seq: firstCommand,
+    },
     {
       name: EVENTS,
       subjects: ['onedoor.events.*'],

@@ -11,6 +11,7 @@ const ABANDONED_AFTER_MS = 10_000;
 
 export interface StoredMessage {
   sequence: number;
+  subject: string;
   json: string;
 }
 
@@ -39,7 +40,7 @@ export async function* readSubject(
         if (streamSequence <= position) continue;
         const json = await unpack(log.files, message.string());
         position = streamSequence;
-        yield { sequence: position, json };
+        yield { sequence: position, subject: message.subject, json };
       }
     } catch {
       await sleep(RETRY_MS);

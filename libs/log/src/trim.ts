@@ -3,7 +3,7 @@ import { FORMAT_VERSION } from './commit.ts';
 import type { Log } from './connect.ts';
 import { COMMANDS, commandSubject } from './streams.ts';
 
-const EMPTY_BATCH = JSON.stringify({ v: FORMAT_VERSION, commands: [] });
+export const EMPTY_BATCH = JSON.stringify({ v: FORMAT_VERSION, commands: [] });
 
 /**
  * Drops a service's commands before `position`. A purge at 0, at 1 or past the end takes the whole subject, with

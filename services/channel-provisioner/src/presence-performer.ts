@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Platforms, type PresenceRow } from '@onedoor/contracts';
-import type { Foundation, Performer } from '@onedoor/log';
+import { type Foundation, type Performer, readLedger } from '@onedoor/log';
 import type { PresenceResult } from './presence.ts';
 import type { PresenceEffect } from './presence-tables.ts';
 import { catchUp, relistRooms } from './survey.ts';
@@ -29,7 +29,9 @@ export function newPresencePerformer(
     await relistRooms(foundation, row, rooms, listedAtMs);
     const [missedSinceMs, maxAgeMs] = [row.survey?.missedSinceMs, policy.catchUpAgeMs()];
     if (missedSinceMs === undefined || maxAgeMs === undefined) return;
-    const sinceMs = Math.max(missedSinceMs, listedAtMs - maxAgeMs);
+    // What was said before a restore may have been answered by the system that the backup came from.
+    const { restoredAtMs = 0 } = await readLedger(foundation.log);
+    const sinceMs = Math.max(missedSinceMs, listedAtMs - maxAgeMs, restoredAtMs);
     await catchUp(foundation, { platform, presence, rooms, sinceMs }, done, signal);
   }
 

@@ -1,6 +1,7 @@
 import { messageOf, OnedoorError } from '@onedoor/contracts';
 import { type Commit, parseCommit, readCommit, requireNoHole } from '../commit.ts';
 import type { Log } from '../connect.ts';
+import type { Strikes } from '../record/strikes.ts';
 import { EVENTS, eventSubject } from '../streams.ts';
 import { readSubject } from '../subject-reader.ts';
 import { applyEvent } from './outcomes.ts';
@@ -25,7 +26,7 @@ export async function catchUp(
   log: Log,
   rules: Rules,
   store: RowStore,
-  range: { from: Checkpoint; head: number },
+  range: { from: Checkpoint; head: number; strikes: Strikes; onPage?(sequence: number, events: number): void },
   signal: AbortSignal,
 ): Promise<void> {
   if (range.from.sequence >= range.head) return;
@@ -34,13 +35,17 @@ export async function catchUp(
   let characters = 0;
   const from = { stream: EVENTS, subject: eventSubject(rules.name), afterSequence: reached.sequence };
   for await (const { sequence, json } of readSubject(log, from, signal)) {
-    const commit = parseCommit(sequence, json);
+    const commit = range.strikes.applyTo(parseCommit(sequence, json));
     requireNoHole(rules.name, reached, commit);
     reached = { sequence, counter: commit.counter, commitId: commit.id };
     page.push(commit);
     characters += json.length;
     if (characters < PAGE_CHARACTERS && sequence < range.head) continue;
     await projectPage(rules, store, page, reached);
+    range.onPage?.(
+      sequence,
+      page.reduce((sum, { events }) => sum + events.length, 0),
+    );
     if (sequence >= range.head) return;
     page = [];
     characters = 0;

@@ -10,6 +10,7 @@ import {
   withoutEvents,
 } from '../commit.ts';
 import type { Log } from '../connect.ts';
+import type { Strikes } from '../record/strikes.ts';
 import { COMMANDS, commandSubject, EVENTS, eventSubject } from '../streams.ts';
 import { readSubject } from '../subject-reader.ts';
 import { type Entry, rejection } from './decide-batch.ts';
@@ -49,6 +50,7 @@ export class Intake {
   readonly taken = { commands: 0, events: 0 };
   readonly #log: Log;
   readonly #rules: Rules;
+  readonly #strikes: Strikes;
   readonly #signal: AbortSignal;
   readonly #wake: () => void;
   #arrivals: Arrival[] = [];
@@ -56,10 +58,11 @@ export class Intake {
   #characters = 0;
   #waitingForRoom: (() => void)[] = [];
 
-  constructor(log: Log, rules: Rules, from: Positions, how: { signal: AbortSignal; wake(): void }) {
+  constructor(log: Log, rules: Rules, from: Positions, how: { strikes: Strikes; signal: AbortSignal; wake(): void }) {
     this.#log = log;
     this.#rules = rules;
     this.positions = from;
+    this.#strikes = how.strikes;
     this.#signal = how.signal;
     this.#wake = how.wake;
     how.signal.addEventListener('abort', () => this.#makeRoom());
@@ -148,8 +151,9 @@ export class Intake {
       const position = { sequence, counter: commit.counter };
       previous = position;
       await this.#add({
-        entries: commit.events
-          .filter((event) => types.has(event.type))
+        entries: this.#strikes
+          .applyTo(commit)
+          .events.filter((event) => types.has(event.type))
           .map((event) => ({ trace: event.trace, input: { kind: 'event', from: service, event } })),
         source: 'events',
         characters: json.endsWith('"events":[]}') ? 0 : json.length,

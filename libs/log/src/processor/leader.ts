@@ -5,6 +5,7 @@ import { announce } from '../announcements.ts';
 import { appendCommit, newCommitId } from '../commit.ts';
 import type { Log } from '../connect.ts';
 import { lagMsOf } from '../lag.ts';
+import type { Strikes } from '../record/strikes.ts';
 import { trimCommands } from '../trim.ts';
 import { type Decided, decideBatch, type Entry, rejection } from './decide-batch.ts';
 import type { Draft } from './draft.ts';
@@ -30,6 +31,7 @@ export interface LeaderOptions {
   store: RowStore;
   performer: Performer;
   head: Head;
+  strikes: Strikes;
   trimIntervalMs: number;
   commandsMaxBytes: number;
   logger: Logger;
@@ -63,7 +65,11 @@ export class Leader {
   /** Returns after `drain()`. Otherwise it throws, and the caller recovers. */
   async lead(term: AbortController, onLeading: () => void): Promise<void> {
     const { log, rules, store, performer } = this.#options;
-    const intake = new Intake(log, rules, this.#head.positions, { signal: term.signal, wake: () => this.#wake() });
+    const intake = new Intake(log, rules, this.#head.positions, {
+      strikes: this.#options.strikes,
+      signal: term.signal,
+      wake: () => this.#wake(),
+    });
     this.#intake = intake;
     term.signal.addEventListener('abort', () => this.#wake());
     try {

@@ -4,6 +4,7 @@ import { type Database, Lease, migrate } from '@onedoor/db';
 import type { Logger } from '@onedoor/telemetry';
 import { compile } from 'zod';
 import type { Log } from '../connect.ts';
+import { HELD_STATE, heldTerm } from '../record/hold.ts';
 import { Leader } from './leader.ts';
 import { RowStore } from './row-store.ts';
 import type { Performer, Rules } from './service.ts';
@@ -56,20 +57,20 @@ export function startProcessor(
       await lease.take(rules.name, { signal: current.signal, onStandby: () => become(true, 'standby') });
       await migrate(db);
       const store = new RowStore(lease, rules.name);
-      const { head, commandsMaxBytes } = await takeOver(log, rules, store, current.signal);
+      const { head, commandsMaxBytes, ledger } = await takeOver(log, rules, store, current.signal);
       leader = new Leader({
         log,
-        rules,
+        ...(ledger.held ? heldTerm(log, rules, current) : { rules, performer: newPerformer(head.sequence) }),
+        strikes: ledger.strikes,
         store,
         head,
         commandsMaxBytes,
-        performer: newPerformer(head.sequence),
         trimIntervalMs,
         logger,
       });
       const sinceMs = Date.now();
       await leader
-        .lead(current, () => become(true, 'leading'))
+        .lead(current, () => become(true, ledger.held ? HELD_STATE : 'leading'))
         .finally(() => {
           shortTerms = Date.now() - sinceMs < SHORT_TERM_MS ? shortTerms + 1 : 0;
         });

@@ -1,5 +1,6 @@
 import { Lease, migrate, openDatabase } from '@onedoor/db';
 import type { Log } from '../connect.ts';
+import { readLedger } from '../record/ledger.ts';
 import { catchUp, verifiedCheckpoint } from './catch-up.ts';
 import { RowStore } from './row-store.ts';
 import type { Rules } from './service.ts';
@@ -13,7 +14,14 @@ export async function replay(log: Log, rules: Rules, databaseUrl: string, head: 
     await migrate(db);
     await lease.take(rules.name, { signal: aborter.signal, onStandby: () => {} });
     const store = new RowStore(lease, rules.name);
-    await catchUp(log, rules, store, { from: await verifiedCheckpoint(log, rules, store), head }, aborter.signal);
+    const { strikes } = await readLedger(log);
+    await catchUp(
+      log,
+      rules,
+      store,
+      { from: await verifiedCheckpoint(log, rules, store), head, strikes },
+      aborter.signal,
+    );
   } finally {
     lease.release();
     await db.destroy();

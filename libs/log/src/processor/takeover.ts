@@ -2,6 +2,8 @@ import type { StreamConfig } from '@nats-io/jetstream';
 import { OnedoorError } from '@onedoor/contracts';
 import { appendCommit, type Commit, newCommitId, type Positions, readCommit } from '../commit.ts';
 import type { Log } from '../connect.ts';
+import { type Ledger, readLedger } from '../record/ledger.ts';
+import { refuseHalfWritten } from '../record/rewrite-marker.ts';
 import { COMMANDS, eventSubject } from '../streams.ts';
 import { catchUp, verifiedCheckpoint } from './catch-up.ts';
 import { confirmed } from './confirmed.ts';
@@ -21,7 +23,8 @@ export async function takeOver(
   rules: Rules,
   store: RowStore,
   signal: AbortSignal,
-): Promise<{ head: Head; commandsMaxBytes: number }> {
+): Promise<{ head: Head; commandsMaxBytes: number; ledger: Ledger }> {
+  await refuseHalfWritten(log.manager);
   const { from, last, positions, config } = await confirmed(log, () => inspect(log, rules, store), signal);
   const counter = (last?.counter ?? 0) + 1;
   const sequence = await appendCommit(
@@ -31,8 +34,10 @@ export async function takeOver(
     { id: newCommitId(), counter, positions },
     [],
   );
-  await catchUp(log, rules, store, { from, head: sequence }, signal);
+  const ledger = await readLedger(log);
+  await catchUp(log, rules, store, { from, head: sequence, strikes: ledger.strikes }, signal);
   return {
+    ledger,
     head: { sequence, counter, positions },
     commandsMaxBytes: config.max_bytes > 0 ? config.max_bytes : Infinity,
   };

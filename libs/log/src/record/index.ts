@@ -1,0 +1,8 @@
+export { readArchive } from './archive.ts';
+export { compact } from './compact.ts';
+export { exportArchive, unreadCommands } from './export.ts';
+export { checkArchive, importArchive } from './import.ts';
+export { type ErasureScope, type Ledger, readLedger, writeLedger } from './ledger.ts';
+export { lastSequence, readLog } from './read-through.ts';
+export { type Rebuild, rebuild, verify } from './rebuild.ts';
+export { addressOf, type Stretch } from './strikes.ts';
