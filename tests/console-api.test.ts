@@ -2,9 +2,11 @@ import { urlOfArtifact } from '@onedoor/contracts';
 import { call as callTool, inRounds } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
+import { lagMsOf } from '../libs/log/src/lag.ts';
 import { call, linkFor, loginOf, permalinkOf, readEvents, redeem, TELLER, withSecrets } from './support/console.ts';
 import { shareModel } from './support/coworkers.ts';
 import { ANN, BOB, shareOnedoor } from './support/onedoor.ts';
+import { withLog } from './support/stored.ts';
 
 const model = await shareModel();
 const shared = shareOnedoor({
@@ -222,6 +224,7 @@ test('sessions and the audit are paged by cursor, with nothing lost or repeated'
     }
     return items;
   };
+  await onedoor.keyFor(ANN);
   const from = new Date().toISOString();
   const runs = [];
   for (const key of ['p', 'q', 'r', 'p'])
@@ -236,6 +239,11 @@ test('sessions and the audit are paged by cursor, with nothing lost or repeated'
   expect(JSON.stringify(inSession)).not.toContain('"p0');
   const finished = await all(operator, `/audit?type=run.fin&agent=teller&person=${ANN}&from=${from}`, 3);
   expect(finished.map(({ run_id }) => run_id)).toEqual(runs.map(({ run_id }) => run_id).reverse());
+  expect(await all(operator, '/audit?from=2999-01-01T00:00:00Z', 50)).toEqual([]);
+  expect(await all(operator, '/audit?to=1999-01-01T00:00:00Z', 50)).toEqual([]);
+  expect(
+    await all(operator, '/audit?type=key.created&from=1960-01-01T00:00:00Z&to=2999-01-01T00:00:00Z', 50),
+  ).toHaveLength((await onedoor.events('key.created')).length);
   expect(await all(operator, `/audit?person=${BOB}&from=${from}`, 50)).toEqual([]);
   expect(await all(operator, `/audit?session=${runs[1].session_id}&to=${from}`, 50)).toEqual([]);
 });
@@ -287,4 +295,23 @@ test('overrides of triggers steer routing, outlive apply and a restart, and can 
   const [again, missed] = [await onedoor.mention('back'), await onedoor.say('another outage')];
   await onedoor.settle();
   expect([again, missed].map((ts) => onedoor.slack.replies('C1', ts).length)).toEqual([1, 0]);
+});
+
+test('a service lags by the age of its oldest unread input, and behind HTTPS the cookie is secure', async () => {
+  const onedoor = shared.current;
+  const operator = as(await loginOf(onedoor));
+  await waitFor(async () => {
+    const { items } = (await operator('GET', '/services')).body;
+    return (
+      items.every(({ ready }) => ready) && items.some(({ service, lag_ms }) => service === 'outbox' && lag_ms === 0)
+    );
+  });
+  const ageMs = Date.now() - (await onedoor.events('agent.defined'))[0].atMs;
+  const stuck = { commands: 0, followed: { coordinator: { sequence: 0, counter: 0 } } };
+  expect(await withLog(onedoor.stores.natsUrl, (log) => lagMsOf(log, 'outbox', stuck))).toBeGreaterThanOrEqual(ageMs);
+
+  await onedoor.configure({ url: 'https://onedoor.example.com' });
+  await waitFor(() => onedoor.process.stderr.includes('Reloaded') || onedoor.process.stdout.includes('Reloaded'));
+  const answer = await redeem(onedoor, await linkFor(onedoor));
+  expect(answer.headers.get('set-cookie')).toMatch(/^__Host-onedoor-login=.*; Secure/);
 });

@@ -117,7 +117,10 @@ describe.skipIf(lacksChromium())('the console', () => {
     await press(page.getByRole('alertdialog'), 'Revoke');
     await sees(page, 'No keys');
     expect((await call(shared.current, withKey, 'GET', '/keys')).status).toBe(401);
-    await press(page, 'Sign out');
+    await page.setViewportSize({ width: 390, height: 800 });
+    await press(page, 'Menu');
+    await inspect(page, 'menu');
+    await press(page.getByRole('dialog'), 'Sign out');
     await sees(page, 'Sign in with');
   });
 
@@ -319,6 +322,10 @@ describe.skipIf(lacksChromium())('the console', () => {
     await sees(page, 'Completed');
     await waitFor(() => slack.replies('C1').some(({ text }) => text.includes('The week in brief.')));
     await inspect(page, 'automation');
+    await press(page, 'Timeline', 'link');
+    await sees(page, 'The automation friday-report started it.');
+    await press(page, 'Open the session', 'link');
+    await sees(page.locator('.markdown'), 'The week in brief.');
   });
 
   test("a workflow's graph shows a dry run and an execution, which why leads to, and its reply can be edited", async () => {

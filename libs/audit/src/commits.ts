@@ -1,5 +1,7 @@
-import { OnedoorError } from '@onedoor/contracts';
-import { EVENTS, type Log, readCommit, readSubject, timeOfCommit } from '@onedoor/log';
+import { AckPolicy, DeliverPolicy } from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { messageOf, OnedoorError } from '@onedoor/contracts';
+import { EVENTS, type Log, readCommit, timeOfCommit, unpack } from '@onedoor/log';
 
 const READ_TIMEOUT_MS = 15_000;
 
@@ -21,13 +23,23 @@ export async function sequenceAt(log: Log, timeMs: number, last: number): Promis
   return low;
 }
 
-/** Every service's commits from one sequence through another, the newest first. */
+/** Every service's commits from one sequence through another, the newest first. It fetches no more than those. */
 export async function readCommits(log: Log, from: number, through: number): Promise<StoredCommit[]> {
+  const info = await log.manager.consumers
+    .add(EVENTS, {
+      ...{ ack_policy: AckPolicy.None, deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: from },
+      ...{ inactive_threshold: nanos(READ_TIMEOUT_MS), mem_storage: true, num_replicas: 1 },
+    })
+    .catch(unavailable);
+  const wanted = { max_messages: through - from + 1, expires: READ_TIMEOUT_MS };
   const commits: StoredCommit[] = [];
-  const start = { stream: EVENTS, subject: 'onedoor.events.*', afterSequence: from - 1 };
-  for await (const commit of readSubject(log, start, AbortSignal.timeout(READ_TIMEOUT_MS))) {
-    if (commit.sequence <= through) commits.push(commit);
-    if (commit.sequence >= through) return commits.reverse();
-  }
-  throw new OnedoorError('log.unavailable', 'Cannot read the log from NATS. Try again.', { retryable: true });
+  for await (const message of await log.jetstream.consumers.getConsumerFromInfo(info).fetch(wanted))
+    commits.push({ sequence: message.seq, json: await unpack(log.files, message.string()) });
+  if (commits.length < wanted.max_messages) unavailable('some commits did not come');
+  return commits.reverse();
+}
+
+function unavailable(cause: unknown): never {
+  const message = `Cannot read the log from NATS (${messageOf(cause)}). Try again.`;
+  throw new OnedoorError('log.unavailable', message, { retryable: true, cause });
 }

@@ -6,7 +6,7 @@ import { type AnyEvent, subjectsOf } from './subjects.ts';
 
 /** A page reads about this much of the log, and may come back short. Its cursor goes on from there. */
 const CHARACTERS_PER_PAGE = 512 * 1024;
-const FIRST_WINDOW = 8;
+const FIRST_WINDOW = 4;
 const MAX_WINDOW = 256;
 /** An event is timed just before its commit is stored, and by another machine's clock. */
 const CLOCK_SLACK_MS = 5000;
@@ -67,7 +67,11 @@ export async function searchAudit(
     const read = commits.reduce((sum, { json }) => sum + json.length, 0);
     through -= window;
     characters += read;
-    window = Math.max(1, Math.min(MAX_WINDOW, Math.ceil((window * (CHARACTERS_PER_PAGE - characters)) / read)));
+    // The commits further back may be far larger, so the window grows by steps.
+    window = Math.max(
+      1,
+      Math.min(MAX_WINDOW, 4 * window, Math.ceil((window * (CHARACTERS_PER_PAGE - characters)) / read)),
+    );
   }
   return { entries };
 }
