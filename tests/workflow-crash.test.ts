@@ -19,7 +19,9 @@ const steps = [
   { post: { to: ['origin', { slack: '#outcomes' }], text: '{{ second.output.response }}' } },
 ];
 
-test('every step of every execution happens once, whenever the scheduler or the coordinator is killed', { timeout: 120_000 }, async () => {
+test('every step of every execution happens once, whenever the scheduler or the coordinator is killed', {
+  timeout: 120_000,
+}, async () => {
   const onedoor = await startOnedoor({
     start: false,
     files: { 'echo.mjs': AGENT },
@@ -43,7 +45,9 @@ test('every step of every execution happens once, whenever the scheduler or the 
     const texts = Array.from({ length: MESSAGES_PER_WAVE }, (_, index) => `${wave}/${index}`);
     threads.push(...(await Promise.all(texts.map(async (text) => ({ text, threadTs: await onedoor.say(text) })))));
     await waitFor(async () =>
-      (await onedoor.rows('executions')).some(({ trigger, path }) => texts.includes(trigger.text) && path.length >= reached),
+      (await onedoor.rows('executions')).some(
+        ({ trigger, path }) => texts.includes(trigger.text) && path.length >= reached,
+      ),
     );
     await Promise.all(victims.map(({ process }) => process.stop('SIGKILL')));
     expect((await onedoor.rows('executions')).filter(({ status }) => status === 'running')).not.toEqual([]);
@@ -54,7 +58,12 @@ test('every step of every execution happens once, whenever the scheduler or the 
   await onedoor.settle();
   const expected = threads.map(({ text }) => `${text}++`);
   expect((await Promise.all(threads.map(({ threadTs }) => onedoor.replies(threadTs)))).flat()).toEqual(expected);
-  expect(slack.replies('COUT').map(({ text }) => text).sort()).toEqual(expected.toSorted());
+  expect(
+    slack
+      .replies('COUT')
+      .map(({ text }) => text)
+      .sort(),
+  ).toEqual(expected.toSorted());
   expect(directMessagesTo(onedoor, 'UANN')).toHaveLength(threads.length);
   expect(await onedoor.rows('runs')).toHaveLength(2 * threads.length);
   expect((await onedoor.rows('executions')).map(({ status }) => status)).toEqual(threads.map(() => 'completed'));

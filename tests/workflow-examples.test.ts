@@ -20,11 +20,14 @@ async function prepare(name) {
 test('"answer on mention" answers in the thread, once, and remembers it', async () => {
   const onedoor = await prepare('answer-on-mention');
   await onedoor.up();
-  model.script = ({ messages }) => `**Answer** to ${messages.length} messages`;
-  const threadTs = await onedoor.mention('When do we ship?');
+  model.script = ({ messages }) => `**Answer** ${messages.filter(({ role }) => role === 'assistant').length + 1}`;
+  const threadTs = await onedoor.mention('When does <@UBOB> ship?', {
+    files: [{ name: 'plan.txt', mimetype: 'text/plain', bytes: Buffer.from('On Friday') }],
+  });
   await onedoor.say('And where?', { threadTs });
-  expect(await onedoor.replies(threadTs, 2)).toEqual(['**Answer** to 1 messages', '**Answer** to 3 messages']);
-  expect(model.requests[0].text).toContain('Ann asks: When do we ship?');
+  expect(await onedoor.replies(threadTs, 2)).toEqual(['**Answer** 1', '**Answer** 2']);
+  expect(JSON.stringify(model.requests[0].messages)).toContain('On Friday');
+  expect(JSON.stringify(model.requests[0].messages)).toContain('Ann asks: When does @Bob ship?');
   expect(await onedoor.rows('runs')).toMatchObject([{ headless: true }, { headless: true }]);
 });
 
@@ -45,6 +48,11 @@ test('"escalate on a signal" posts to two places, and only once the lead approve
   expect([...slack.replies('CSUP', threadTs), ...slack.replies('CINC')]).toEqual([]);
   await click(onedoor, card, 'ULEAD');
   const note = 'URGENT: nobody can pay. (reported by Bob)';
-  expect([await onedoor.replies(threadTs, 1, 'CSUP'), await onedoor.replies(undefined, 1, 'CINC')]).toEqual([[note], [note]]);
-  await waitFor(async () => (await onedoor.rows('executions')).map(({ status }) => status).join() === 'filtered,completed');
+  expect([await onedoor.replies(threadTs, 1, 'CSUP'), await onedoor.replies(undefined, 1, 'CINC')]).toEqual([
+    [note],
+    [note],
+  ]);
+  await waitFor(
+    async () => (await onedoor.rows('executions')).map(({ status }) => status).join() === 'filtered,completed',
+  );
 });

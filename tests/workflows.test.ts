@@ -19,7 +19,10 @@ const work = (more) => ({ id: 'work', agent: { agent: 'worker', message: TEXT, .
 const reply = (text) => ({ post: { to: 'origin', text } });
 const on = (keyword, ...steps) => ({ owner: ANN, trigger: { message: { keywords: keyword } }, steps });
 const configWith = (suffix, more = {}) => ({
-  agents: { worker: { owner: ANN, module: './worker.mjs', default: true }, maker: { owner: ANN, model: model.settings() } },
+  agents: {
+    worker: { owner: ANN, module: './worker.mjs', default: true },
+    maker: { owner: ANN, model: model.settings() },
+  },
   workflows: {
     guarded: on(
       'guarded',
@@ -44,24 +47,44 @@ const configWith = (suffix, more = {}) => ({
       trigger: { webhook: { secret: SECRET } },
       steps: [
         { id: 'make', agent: { agent: 'maker', message: 'Report', conversationKey: '{{ trigger.output.body.key }}' } },
-        { post: { to: { slack: '{{ trigger.output.body.room }}' }, text: '{{ trigger.output.body.title }} {{ ["make"].output.artifacts[0].url }}' } },
+        {
+          post: {
+            to: { slack: '{{ trigger.output.body.room }}' },
+            text: '{{ trigger.output.body.title }} {{ ["make"].output.artifacts[0].url }}',
+          },
+        },
       ],
     },
     ...more,
   },
 });
-const shared = shareOnedoor({ files: { 'worker.mjs': WORKER }, secrets: [SECRET, model.apiKey], config: configWith('') });
+const shared = shareOnedoor({
+  files: { 'worker.mjs': WORKER },
+  secrets: [SECRET, model.apiKey],
+  config: configWith(''),
+});
 
-const latest = async (workflow) => (await shared.current.api('GET', `/executions?workflow=${workflow}&limit=1`)).body.items[0];
-const latestWhen = (workflow, status) => waitFor(async () => ((found) => found?.status === status && found)(await latest(workflow)));
+const latest = async (workflow) =>
+  (await shared.current.api('GET', `/executions?workflow=${workflow}&limit=1`)).body.items[0];
+const latestWhen = (workflow, status) =>
+  waitFor(async () => ((found) => found?.status === status && found)(await latest(workflow)));
 const cardFor = (draft) =>
   waitFor(() => directMessagesTo(shared.current, 'UBOB').find((card) => JSON.stringify(card).includes(draft)));
 
 async function hook(id, body, { secret = SECRET, ageSeconds = 0 } = {}) {
   const [text, timestamp] = [JSON.stringify(body), Math.floor(Date.now() / 1000) - ageSeconds];
   const signature = createHmac('sha256', secret).update(`${id}.${timestamp}.${text}`).digest('base64');
-  const headers = { 'content-type': 'application/json', 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
-  const response = await fetch(`${shared.current.url}/api/v1/workflows/report/webhook`, { method: 'POST', headers, body: text });
+  const headers = {
+    'content-type': 'application/json',
+    'webhook-id': id,
+    'webhook-timestamp': timestamp,
+    'webhook-signature': `v1,${signature}`,
+  };
+  const response = await fetch(`${shared.current.url}/api/v1/workflows/report/webhook`, {
+    method: 'POST',
+    headers,
+    body: text,
+  });
   return { status: response.status, ...(response.ok && (await response.json())) };
 }
 
@@ -87,14 +110,22 @@ test('a route takes one branch and then joins, and the execution shows its path 
   expect(await replies(await say('sorted break'), 2)).toEqual(['Failed: It broke', 'Joined']);
   const { execution_id: id, path, trigger } = await latest('sorted');
   expect(trigger).toMatchObject({ channel: 'C1', sender: ANN, text: 'sorted break' });
-  expect(path).toMatchObject([{ input: { message: 'sorted break' } }, { output: { branch: 1 } }, { step: 'step-2-1-1' }, { step: 'step-3' }]);
+  expect(path).toMatchObject([
+    { input: { message: 'sorted break' } },
+    { output: { branch: 1 } },
+    { step: 'step-2-1-1' },
+    { step: 'step-3' },
+  ]);
   expect((await rows('runs')).find(({ runId }) => runId === path[0].run_id)).toMatchObject({ retries: 1, person: ANN });
 
   const { graph } = (await api('GET', `/executions/${id}`)).body;
   expect(graph.edges.filter(({ from }) => from === 'sort').map(({ to }) => to)).toEqual(['step-2-1-1', 'step-2-2-1']);
   const earlier = (await api('GET', `/executions?workflow=sorted&cursor=${id}`)).body;
   expect(earlier).toMatchObject({ items: [{ trigger: { text: 'sorted well' } }], next_cursor: null });
-  expect((await api('GET', '/workflows?limit=2')).body).toMatchObject({ items: [{ id: 'guarded' }, { id: 'report' }], next_cursor: 'report' });
+  expect((await api('GET', '/workflows?limit=2')).body).toMatchObject({
+    items: [{ id: 'guarded' }, { id: 'report' }],
+    next_cursor: 'report',
+  });
   expect((await api('GET', `/executions/${id}`, undefined, { as: BOB })).status).toBe(404);
   expect((await api('GET', '/workflows', undefined, { as: BOB })).body.items).toEqual([]);
 });
@@ -102,7 +133,9 @@ test('a route takes one branch and then joins, and the execution shows its path 
 test('a failed step ends the execution, and only the owner hears the cause', async () => {
   const onedoor = shared.current;
   expect(await onedoor.replies(await onedoor.mention('guarded break'))).toEqual([expect.not.stringContaining('broke')]);
-  await waitFor(() => directMessagesTo(onedoor, 'UANN').some(({ text }) => text.includes('Step work failed. It broke')));
+  await waitFor(() =>
+    directMessagesTo(onedoor, 'UANN').some(({ text }) => text.includes('Step work failed. It broke')),
+  );
   expect((await latest('guarded')).status).toBe('failed');
 });
 
@@ -111,9 +144,15 @@ test("stop cancels a thread's runs and withdraws its approvals, and reset starts
   const threadTs = await say('guarded two');
   const approvalId = buttonsOf(await cardFor('for guarded two'))[0].value;
   for (const text of ['hang', 'status', 'stop', 'reset']) await say(text, { threadTs });
-  expect(await replies(threadTs, 3)).toEqual([expect.stringMatching(/an approval.*an agent/s), 'Stopped.', 'Starting afresh.']);
+  expect(await replies(threadTs, 3)).toEqual([
+    expect.stringMatching(/an approval.*an agent/s),
+    'Stopped.',
+    'Starting afresh.',
+  ]);
   await waitFor(async () => (await rows('runs')).find(({ asked }) => asked.text === 'hang')?.status === 'cancelled');
-  await waitFor(async () => (await rows('approvals')).find((one) => one.approvalId === approvalId).status === 'withdrawn');
+  await waitFor(
+    async () => (await rows('approvals')).find((one) => one.approvalId === approvalId).status === 'withdrawn',
+  );
   await say('again', { threadTs });
   await cardFor('Draft 0 for again');
 });
@@ -121,9 +160,14 @@ test("stop cancels a thread's runs and withdraws its approvals, and reset starts
 test('a signed webhook runs once for each id, its values stay text, and the same key gives the same session', async () => {
   const { replies, api } = shared.current;
   model.script = ({ text, ...request }) =>
-    request.messages.length > 1 ? 'Again.' : inRounds(call('create_artifact', { name: 'r.csv', content: 'a,b' }), 'Made.')(request);
+    request.messages.length > 1
+      ? 'Again.'
+      : inRounds(call('create_artifact', { name: 'r.csv', content: 'a,b' }), 'Made.')(request);
   const body = { key: 'k', room: 'C1', title: '{{ 6 | times: 7 }} [x](y)' };
-  expect([await hook('a', body, { secret: 'wrong' }), await hook('a', body, { ageSeconds: 400 })]).toEqual([{ status: 401 }, { status: 401 }]);
+  expect([await hook('a', body, { secret: 'wrong' }), await hook('a', body, { ageSeconds: 400 })]).toEqual([
+    { status: 401 },
+    { status: 401 },
+  ]);
   const started = await hook('a', body);
   expect([await hook('a', body), await hook('a', {})]).toEqual([started, { status: 409 }]);
 
@@ -131,7 +175,11 @@ test('a signed webhook runs once for each id, its values stay text, and the same
   const { output } = (await api('GET', `/executions/${started.execution_id}`)).body.path[0];
   expect(posted).toBe(`{{ 6 \\| times: 7 }} \\[x\\](y) ${output.artifacts[0].url}`);
   expect(await (await fetch(output.artifacts[0].url)).text()).toBe('a,b');
-  expect(output).toMatchObject({ status: 'completed', error: null, tool_calls: [{ name: 'create_artifact', status: 'done' }] });
+  expect(output).toMatchObject({
+    status: 'completed',
+    error: null,
+    tool_calls: [{ name: 'create_artifact', status: 'done' }],
+  });
 
   await hook('b', { ...body, room: 'mailto:bob@example.com' });
   const { path, error } = await latestWhen('report', 'failed');
@@ -146,7 +194,9 @@ test('a dry run shows what a message would do, and does none of it', async () =>
   expect((await rehearse('sorted', 'sorted and guarded')).reason).toContain('guarded comes first');
   const { stdout } = await cli(['workflows', 'dry-run', 'guarded', 'guarded', '--response', 'work=All well']);
   expect(stdout).toMatch(/status: completed.*kind: post\s+input:\s+text: All well/s);
-  expect((await cli(['executions', 'list', '--workflow', 'sorted'])).stdout).toContain('work > sort > step-2-2-1 > step-3');
+  expect((await cli(['executions', 'list', '--workflow', 'sorted'])).stdout).toContain(
+    'work > sort > step-2-2-1 > step-3',
+  );
   expect((await rows('executions')).length).toBe(before.length);
 });
 
@@ -155,10 +205,19 @@ test('an execution finishes on the definition that it began with, and a schedule
   const threadTs = await onedoor.say('guarded three');
   const approvalId = buttonsOf(await cardFor('for guarded three'))[0].value;
   const steps = [{ approval: { text: 'Tick at {{ trigger.output.scheduled_at }}' } }];
-  await onedoor.configure(configWith(' (new)', { ticker: { owner: ANN, trigger: { schedule: { cron: '* * * * * *' } }, steps } }));
+  await onedoor.configure(
+    configWith(' (new)', { ticker: { owner: ANN, trigger: { schedule: { cron: '* * * * * *' } }, steps } }),
+  );
   await latestWhen('ticker', 'skipped');
-  expect(directMessagesTo(onedoor, 'UANN').filter((card) => /Tick at 2.*000Z/.test(JSON.stringify(card)))).toHaveLength(1);
-  await onedoor.api('POST', `/approvals/${approvalId}/decision`, { decision: 'approve', answer: 'Edited' }, { as: BOB });
+  expect(directMessagesTo(onedoor, 'UANN').filter((card) => /Tick at 2.*000Z/.test(JSON.stringify(card)))).toHaveLength(
+    1,
+  );
+  await onedoor.api(
+    'POST',
+    `/approvals/${approvalId}/decision`,
+    { decision: 'approve', answer: 'Edited' },
+    { as: BOB },
+  );
   expect(await onedoor.replies(threadTs)).toEqual(['Edited']);
 
   await onedoor.configure(configWith(' (new)'));

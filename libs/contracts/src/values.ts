@@ -57,6 +57,8 @@ export const Said = z.object({
   references: z.array(Id).optional(),
   /** It brings the agent into a thread that had begun, so a runner fetches what was said before. */
   joinsLate: z.boolean().optional(),
+  /** Where it was said, for a run that answers nowhere. */
+  from: Destination.optional(),
   files: z
     .array(z.union([StoredFile, PlatformFile]))
     .max(MAX_FILES_PER_RUN)

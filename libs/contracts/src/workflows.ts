@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { event } from './event.ts';
 import { Schedule, Target } from './jobs.ts';
 import { type Filtered, MessageFilter } from './message-filter.ts';
-import { Count, Destination, Email, Handle, Id, Mode } from './values.ts';
+import { Count, Destination, Email, Handle, Id, Mode, Said } from './values.ts';
 
 /** Without `next`, the execution ends there. */
 const step = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
@@ -91,12 +91,22 @@ export const REVIEW_COMMANDS = [
   z.object({ type: z.literal('review.withdraw'), approvalId: Id }),
 ] as const;
 
-/** The coordinator's. The scheduler follows all but the first. */
+/** What a runner fetches for a message: its files, its names and what was said before it. */
+export const Enclosures = Said.omit({ text: true, author: true });
+export type Enclosures = z.infer<typeof Enclosures>;
+
+/** The coordinator's. The scheduler follows those named `workflow.`. */
 export const WORKFLOW_EVENTS = [
+  event('run.enclosed', { runId: Id, content: Enclosures.optional() }),
   event('thread.taken', { thread: z.string(), workflowId: Handle, muted: z.boolean() }),
   /** Without `workflow`, it has left the file. */
   event('workflow.configured', { workflowId: Handle, workflow: Workflow.optional() }),
-  event('workflow.triggered', { workflowId: Handle, origin: Origin, content: Values.optional() }),
+  event('workflow.triggered', {
+    workflowId: Handle,
+    executionId: Id,
+    origin: Origin,
+    content: z.object({ output: Values, enclosures: Enclosures.optional() }).optional(),
+  }),
   event('workflow.controlled', { origin: Origin, word: z.enum(['stop', 'reset', 'status']), person: Id }),
   event('workflow.called', { jobId: Id, content: Values.optional() }),
 ] as const;

@@ -39,6 +39,7 @@ export const STATEMENTS: Record<string, string> = {
     threads: {},
     chains: {},
     taken_threads: {},
+    enclosures: {},
     workflow_digests: {},
     held: { indexes: [OPEN] },
     routes: {},

@@ -12,8 +12,7 @@ import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
 import { configured, jobEvolvers } from './jobs/configured.ts';
 import { followPost, type PartSent, SCHEDULED_POST_MARKER, scheduledPostEvolvers } from './jobs/scheduled-posts.ts';
-import { startJob } from './jobs/start-job.ts';
-import { workflowDigests, workflowEvolvers } from './jobs/workflows.ts';
+import { enclosures, startJobWithEnclosures, workflowDigests, workflowEvolvers } from './jobs/workflows.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { chatHandlers } from './routing/commands.ts';
 import { routingEvolvers } from './routing/evolve.ts';
@@ -40,7 +39,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   ...reviewHandlers,
   'input.ignore': ({ reason }, decision) => ignore(reason, decision),
   'run.start': startRun,
-  'job.start': startJob,
+  'job.start': startJobWithEnclosures,
   'run.cancel': cancelRunById,
   'run.delegate': delegate,
   'session.reset': resetSessionByKey,
@@ -93,7 +92,7 @@ export const coordinatorRules: Rules<CoordinatorCommand, CoordinatorEvent, Effec
   name: 'coordinator',
   tables: [
     ...[logins, minutes],
-    ...[settings, definitions, types, agents, apiKeys, configured, workflowDigests],
+    ...[settings, definitions, types, agents, apiKeys, configured, enclosures, workflowDigests],
     ...[routes, threads, takenThreads, chains, people, held, rates],
     ...[runs, conversations, summaries, loads, backlog],
     ...[steps, approvals, notes],

@@ -6,6 +6,7 @@ import {
   type Values,
   type WorkflowStep,
 } from '@onedoor/contracts';
+import { Room } from '../listening.ts';
 import { escapeMarkdown, holds, render } from './templates.ts';
 
 const ROOM = /^#?[\w/-]{1,100}$/;
@@ -65,7 +66,7 @@ function targetOf(target: Target | 'origin', scope: Values): Target | 'origin' {
   if (typeof target === 'string' || !/\{[{%]/.test(target.room)) return target;
   const room = render(target.room, scope).trim();
   if (!ROOM.test(room)) throw new Error("A destination did not come out as a room's id or #name.");
-  return { ...target, room };
+  return { ...target, room: Room.parse(room) };
 }
 
 function withinLimit(text: string): string {

@@ -44,7 +44,8 @@ export function conditionFault(condition: string, known: Known): string | undefi
   const bare = condition.replace(/"[^"]*"|'[^']*'/g, '""');
   if (/[|&()]|(?<![=!<>])=(?!=)|===|!(?!=)/.test(bare))
     return 'has an operator that Liquid lacks. Use ==, !=, <, >, <=, >=, contains, and, or, not';
-  if (!isWellFormed(bare)) return 'is not a condition. Compare two values, and join such comparisons with "and" or "or"';
+  if (!isWellFormed(bare))
+    return 'is not a condition. Compare two values, and join such comparisons with "and" or "or"';
   return templateFault(templateOfCondition(condition), known);
 }
 
@@ -52,7 +53,9 @@ export function conditionFault(condition: string, known: Known): string | undefi
 function isWellFormed(bare: string): boolean {
   const spaced = bare.replace(/\[[^\]]*\]/g, '[]').replace(/[=!<>]=?/g, ' == ');
   const words = spaced.split(/\s+/).filter((word) => word !== '' && word !== 'not');
-  return words.length % 2 === 1 && words.every((word, index) => /^(==|contains|and|or)$/.test(word) === (index % 2 === 1));
+  return (
+    words.length % 2 === 1 && words.every((word, index) => /^(==|contains|and|or)$/.test(word) === (index % 2 === 1))
+  );
 }
 
 function referenceFault([stepId, ...fields]: unknown[], known: Known): string | undefined {

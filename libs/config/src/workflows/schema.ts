@@ -35,15 +35,20 @@ const Trigger = z
   })
   .refine(...exactlyOne(TRIGGER_KINDS));
 
-const isOrigin = (target: unknown): boolean => typeof target === 'string' && target.trim().toLowerCase() === 'origin';
+const Origin = anyCase(z.literal('origin'));
+const TemplatedRoom = z
+  .partialRecord(filterShape.platform.unwrap().out, Template.regex(/\{[{%]/))
+  .transform((named) => Object.entries(named).map(([platform, room]) => ({ platform, room })))
+  .pipe(z.tuple([z.object({ platform: z.string(), room: z.string() })]));
 
-/** An automation's destinations, and `origin`. */
+/** An automation's destinations, `origin`, and rooms that a template names. */
 const PostTargets = z.unknown().transform((written, context) => {
   const all: unknown[] = [written ?? []].flat();
-  const parsed = Targets.safeParse(all.map((target) => (isOrigin(target) ? 'owner' : target)));
+  const ours = all.map((target) => Origin.safeParse(target).data ?? TemplatedRoom.safeParse(target).data?.[0]);
+  const parsed = Targets.safeParse(all.map((target, index) => (ours[index] ? 'owner' : target)));
   for (const { path, message } of parsed.error?.issues ?? [])
     context.addIssue({ code: 'custom', path, message: message.replace('owner or room', 'origin, owner or room') });
-  return (parsed.data ?? []).map((target, index) => (isOrigin(all[index]) ? ('origin' as const) : target));
+  return (parsed.data ?? []).map((target, index) => ours[index] ?? target);
 });
 
 const Leaves = z.strictObject({

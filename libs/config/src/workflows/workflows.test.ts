@@ -19,11 +19,17 @@ const ask = { id: 'ask', agent: { agent: 'atlas', message: 'Go' } };
 const post = (text) => ({ post: { to: 'origin', text } });
 
 test.each([
-  [[post('{{ ["ask"].output.response }}'), ask], /:\d+: workflows.flow.steps.0.post.text refers to "ask", which is not a step/],
+  [
+    [post('{{ ["ask"].output.response }}'), ask],
+    /:\d+: workflows.flow.steps.0.post.text refers to "ask", which is not a step/,
+  ],
   [[ask, post('{{ ["ask"].output.respnse }}')], /Did you mean "response"/],
   [[ask, post('{{ ["ask"].output.artifacts[0].link }}')], /"link", which ask.output.artifacts.0 does not have/],
   [[ask, post('{{ ask.response }}')], /Did you mean "output"/],
-  [[{ route: [{ if: 'true', steps: [ask] }, { steps: [post('{{ ask.output.error }}')] }] }], /not a step that comes before/],
+  [
+    [{ route: [{ if: 'true', steps: [ask] }, { steps: [post('{{ ask.output.error }}')] }] }],
+    /not a step that comes before/,
+  ],
   [[{ filter: 'trigger.output.txt contains "a"' }], /Did you mean "text"/],
   [[{ filter: '{{ trigger.output.text }}' }], /no braces/],
   [[{ filter: 'trigger.output.text = "a"' }], /operator that Liquid lacks/],
@@ -58,7 +64,8 @@ test.each([
 test("a person's words are escaped in a post and not in a task, and an agent's answer stays Markdown", () => {
   const trigger = { text: '# <!here> *a* snake_case https://example.com/a_b_ {{ ask }}' };
   const path = [{ stepId: 'ask', kind: 'agent', output: { response: '**Yes**', tool_calls: [{ name: 't' }] } }];
-  const template = '{{ trigger.output.text }} {{ ask.output.response }} {% for call in ask.output.tool_calls %}{{ call }}{% endfor %}';
+  const template =
+    '{{ trigger.output.text }} {{ ask.output.response }} {% for call in ask.output.tool_calls %}{{ call }}{% endfor %}';
   const [, task, posted] = load([ask, { agent: { agent: 'atlas', message: template } }, post(template)]).steps;
   expect(evaluate(task, { trigger, path }).input.message).toBe(`${trigger.text} **Yes** {"name":"t"}`);
   expect(evaluate(posted, { trigger, path }).input.text).toBe(
@@ -70,5 +77,15 @@ test('NO_REPLY is neither posted nor put to an approver', () => {
   const path = [{ stepId: 'ask', kind: 'agent', output: { response: 'NO_REPLY' } }];
   const text = '{{ ask.output.response }}';
   const [, ...steps] = load([ask, post(text), { approval: { text } }]).steps;
-  expect(steps.map((step) => evaluate(step, { path }))).toMatchObject([{ output: { posted: false } }, { filtered: true }]);
+  expect(steps.map((step) => evaluate(step, { path }))).toMatchObject([
+    { output: { posted: false } },
+    { filtered: true },
+  ]);
+});
+
+test('a template may name a room, but not a person', () => {
+  const [step] = load([{ post: { to: { slack: '{{ ["trigger"].output.text }}' }, text: 'Hi' } }]).steps;
+  const roomFor = (text) => evaluate(step, { trigger: { text }, path: [] }).input.to[0].room;
+  expect([roomFor('C1'), roomFor('Support')]).toEqual(['C1', '#support']);
+  expect(() => roomFor('mailto:bob@example.com')).toThrow(/a room's id/);
 });

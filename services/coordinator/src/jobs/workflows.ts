@@ -1,21 +1,38 @@
-import { type CoordinatorEvent, type Definitions, digestOfValue, type RunRow } from '@onedoor/contracts';
+import {
+  type CommandOf,
+  type CoordinatorEvent,
+  type Definitions,
+  digestOfValue,
+  type Enclosures,
+  type Outcome,
+  type RunRow,
+} from '@onedoor/contracts';
 import type { RowReader, Table } from '@onedoor/log';
 import { settingsOf } from '../agents/tables.ts';
 import type { Decision, SliceEvolvers } from '../decision.ts';
 import { takenThreads } from '../routing/tables.ts';
+import { runs } from '../runs/tables.ts';
 import { keyOfStep, steps } from '../steps/tables.ts';
+import { startJob } from './start-job.ts';
 
 // The scheduler runs workflows. The coordinator tells it of their definitions, their messages and their tool calls.
 
 const MAX_RESULT_LENGTH = 4000;
 
 export const workflowDigests: Table<{ digest: string }> = { name: 'workflow_digests' };
+/** By execution, if its message had any. */
+export const enclosures: Table<Enclosures> = { name: 'enclosures' };
 
 export const workflowEvolvers = {
   'workflow.configured': ({ workflowId, workflow }, rows) =>
     rows.put(workflowDigests, workflowId, { digest: digestOfValue(workflow) }),
   'thread.taken': ({ thread, workflowId, muted }, rows) => rows.put(takenThreads, thread, { workflowId, muted }),
-  'workflow.triggered': () => {},
+  'workflow.triggered': ({ executionId, content }, rows) =>
+    content?.enclosures && rows.put(enclosures, executionId, content.enclosures),
+  'run.enclosed'({ runId, content }, rows) {
+    const { asked } = rows.need(runs, runId);
+    rows.patch(runs, runId, { asked: asked && { ...asked, ...content } });
+  },
   'workflow.controlled': () => {},
   'workflow.called': () => {},
 } satisfies SliceEvolvers;
@@ -32,6 +49,16 @@ export function changeWorkflows(
     const verb = !workflow ? 'disable' : before.includes(workflowId) ? 'change' : 'add';
     change(`${verb} workflow ${workflowId}`, { type: 'workflow.configured', workflowId, workflow });
   }
+}
+
+/** A workflow's agents get what came with the message that started it. */
+export function startJobWithEnclosures(command: CommandOf<'job.start'>, decision: Decision): Outcome {
+  const outcome = startJob(command, decision);
+  const { kind, id } = command.job.source;
+  const content = kind === 'workflow' ? decision.get(enclosures, id) : undefined;
+  if (content && 'result' in outcome)
+    decision.emit({ type: 'run.enclosed', runId: String(outcome.result.runId), content });
+  return outcome;
 }
 
 export function reportToolCall(decision: Decision, { runId, job }: RunRow, stepId: string): void {

@@ -85,11 +85,10 @@ function take(
   }
   if (!extendChain(message, decision)) return ignore(CHAIN_ENDED, decision);
   decision.emit({ type: 'person.counted', person: senderId, sentAtMs });
-  decision.emit({
-    type: 'workflow.triggered',
-    workflowId,
-    origin,
-    content: outputOfMessage(message, identity, followUp),
-  });
+  const { files, references } = message.content;
+  const joinsLate = !followUp && message.place.thread !== undefined;
+  const enclosures = files || references || joinsLate ? { files, references, joinsLate, from: to } : undefined;
+  const content = { output: outputOfMessage(message, identity, followUp), enclosures };
+  decision.emit({ type: 'workflow.triggered', workflowId, executionId: decision.newId('exe'), origin, content });
   return { result: { workflowId } };
 }

@@ -8,7 +8,7 @@ const MAX_TURN_BYTES = 100 * 1024 * 1024;
 /** A file on a platform that cannot be read does not fail the run: the agent gets a note in its place. */
 export async function fetchAttachments(
   { log, platforms, logger }: RunnerOptions,
-  { runId, asked, to }: RunRow,
+  { runId, asked, to = asked?.from }: RunRow,
 ): Promise<{ attachments: Attachment[]; notes: string[] }> {
   const attachments: Attachment[] = [];
   const notes: string[] = [];

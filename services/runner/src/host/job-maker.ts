@@ -76,7 +76,7 @@ export class JobMaker {
       agent: { id: agent.agentId, name: agent.name, owner: run.runsAs, data: agent.data ?? {} },
       sender: { id: person, name: asked.author ?? person, email: person.includes('@') ? person : undefined },
       definition: { driver, approvals: definition.approvals, delegates: definition.delegates },
-      text: [await this.#names.resolve(run.to, asked), ...notes].join('\n\n').trim(),
+      text: [await this.#names.resolve(run.to ?? asked.from, asked), ...notes].join('\n\n').trim(),
       attachments,
       history: [],
       steps: [],
@@ -113,7 +113,7 @@ export class JobMaker {
     const runs = await readHistory(db, run, { afterTurn: summary?.throughTurn ?? 0, maxBytes });
     const steps = run.steps ? await stepsOfRun(db, run.runId) : [];
     const turns = runs.map(async ({ turn, person, asked = { text: '' }, response }): Promise<PastTurn> => {
-      const text = await this.#names.resolve(run.to, asked);
+      const text = await this.#names.resolve(run.to ?? asked.from, asked);
       return { turn, author: asked.author ?? person, text, response };
     });
     const history = await Promise.all(turns);

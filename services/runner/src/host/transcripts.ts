@@ -10,7 +10,7 @@ const MAX_MESSAGE_CHARACTERS = 4000;
 
 /** What was said in a thread before the agent was brought in. A turn can do without it. */
 export async function readEarlier({ platforms, logger }: RunnerOptions, names: Names, run: RunRow): Promise<string> {
-  const { to, runId } = run;
+  const { to = run.asked?.from, runId } = run;
   try {
     const query = to && { room: to.room, thread: to.thread, before: to.after, limit: EARLIER.messages };
     const reading =

@@ -21,9 +21,14 @@ const TOO_MANY = `It already has ${MAX_OPEN_EXECUTIONS} executions that have not
 
 type Heard<Type> = Extract<CoordinatorEvent, { type: Type }>;
 
-function begin(decision: Decision, row: WorkflowRow, trigger: Values | undefined, origin?: Origin): string {
+function begin(
+  decision: Decision,
+  row: WorkflowRow,
+  trigger: Values | undefined,
+  message?: { executionId: string; origin: Origin },
+): string {
   const { workflowId, owner, definition } = row;
-  const executionId = decision.newId('exe');
+  const { executionId = decision.newId('exe'), origin } = message ?? {};
   decision.emit({
     type: 'execution.started',
     execution: { executionId, workflowId, owner, definition, origin },
@@ -52,9 +57,12 @@ function configure({ workflowId, workflow }: Heard<'workflow.configured'>, decis
   decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: schedule && nextFire(schedule, decision.nowMs) });
 }
 
-function takeMessage({ workflowId, origin, content }: Heard<'workflow.triggered'>, decision: Decision): void {
+function takeMessage(
+  { workflowId, executionId, origin, content }: Heard<'workflow.triggered'>,
+  decision: Decision,
+): void {
   const row = decision.need(workflows, workflowId);
-  const executionId = begin(decision, row, content, origin);
+  begin(decision, row, content?.output, { executionId, origin });
   if (row.open >= MAX_OPEN_EXECUTIONS) fail(decision, executionId, TOO_MANY);
   else takeFirstStep(decision, row, executionId);
 }
