@@ -1,0 +1,11 @@
+export { commandsOf } from './commands.ts';
+export { bodyOf, GCHAT_POST_LIMITS } from './content.ts';
+export { connectApp, createGchatPlatform } from './gchat-platform.ts';
+export type { Google } from './google.ts';
+export { EVENTS_PATH, endpointOf, GCHAT } from './ids.ts';
+export { readGchatLink } from './links.ts';
+export { type Format, formatOf, type News, readPayload, readPublished } from './payloads.ts';
+export { type App, sendPost } from './posting.ts';
+export { probe } from './probes.ts';
+export { validSpaceName } from './spaces.ts';
+export { createTokenCheck, type TokenCheck } from './token-check.ts';

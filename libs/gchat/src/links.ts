@@ -1,0 +1,11 @@
+import type { LinkReader } from '@onedoor/contracts';
+import { keyOfMessage } from './ids.ts';
+
+const LINK = /\/(?:room|space|dm)\/([\w-]{1,100})\/([\w-]{1,100})(?:\/([\w-]{1,100}))?\/?$/;
+
+/** What "Copy message link" gives: a space, a thread and a message. Inside Gmail they follow the "#". */
+export const readGchatLink: LinkReader = ({ hostname, pathname, hash }) => {
+  if (hostname !== 'chat.google.com' && hostname !== 'mail.google.com') return undefined;
+  const [, space, thread, message = thread] = LINK.exec(hash) ?? LINK.exec(pathname) ?? [];
+  return space ? { key: keyOfMessage(`spaces/${space}/messages/${thread}.${message}`) } : undefined;
+};

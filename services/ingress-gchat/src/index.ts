@@ -1,0 +1,1 @@
+export { startGchatIngress } from './ingress.ts';
