@@ -2,6 +2,8 @@ import type { Config, GchatSettings } from '@onedoor/config';
 import { endpointOf, probe } from '@onedoor/gchat';
 import type { Finding, PlatformSetup } from './platform-setup.ts';
 
+export const CONFIGURATION_PAGE = 'https://console.cloud.google.com/apis/api/chat.googleapis.com/hangouts-chat';
+
 const KEY_FILE = 'service-account.json';
 const SUBJECT = 'Google Chat';
 const STILL_WORKS = 'Mentions and direct messages work without it';
@@ -49,9 +51,10 @@ export const gchatSetup: PlatformSetup = {
       return [...findings, { subject: `${SUBJECT} scopes`, verdict: 'note', text }];
     }
 
-    const definitions = [...Object.values(config.definitions.agents), ...Object.values(config.definitions.types)];
-    const hasRooms = definitions.some(({ definition }) => definition.room);
-    const listens = definitions.some(({ definition }) => definition.listen?.length);
+    const { agents, types } = config.definitions;
+    const definitions = [...Object.values(agents).map(({ definition }) => definition), ...Object.values(types)];
+    const hasRooms = definitions.some(({ room }) => room);
+    const listens = definitions.some(({ listen }) => listen?.length);
     const judge = (what: string, fault: string | undefined, isNeeded: boolean, well: string): Finding => ({
       subject: `${SUBJECT} ${what}`,
       verdict: fault ? (isNeeded ? 'fault' : 'note') : 'ok',

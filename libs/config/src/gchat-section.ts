@@ -39,6 +39,13 @@ export const GchatSection = z
     'needs a topic too, since it takes events from Pub/Sub',
   );
 
+/** For before the app exists: what takes the place of a variable that is not set yet. */
+export const GCHAT_STAND_INS: Record<string, string> = {
+  projectNumber: '0',
+  topic: 'projects/unset/topics/unset',
+  subscription: 'projects/unset/subscriptions/unset',
+};
+
 export interface GchatSettings extends z.infer<typeof GchatSection> {
   connection: 'http' | 'pubsub';
   /** People with an address elsewhere are outsiders. */
