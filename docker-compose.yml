@@ -77,7 +77,7 @@ services:
     ports: ["127.0.0.1:4402:4400"]
     env_file: [*common-env, { path: deploy/env/ingress-gchat.env, required: false }]
     environment:
-      <<: [*nats-url]
+      <<: [*nats-url, *root-key]
 
   coordinator:
     <<: *service

@@ -12,6 +12,7 @@ spec:
           args: [serve, ingress-gchat, --host=0.0.0.0, --port=4400, --metrics-host=0.0.0.0, --metrics-port=9464]
           env:
             - { name: NATS_URL, valueFrom: { secretKeyRef: { name: onedoor, key: NATS_URL } } }
+            - { name: ONEDOOR_SECRET, valueFrom: { secretKeyRef: { name: onedoor, key: ONEDOOR_SECRET } } }
           envFrom:
             - secretRef: { name: onedoor-common, optional: true }
             - secretRef: { name: onedoor-ingress-gchat, optional: true }

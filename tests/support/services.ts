@@ -17,10 +17,10 @@ export async function serve(onedoor, name, port = undefined) {
   return service;
 }
 
-/** Every service that Slack needs, each apart, with the config applied. */
-export async function serveAll(onedoor) {
+/** Every service that one platform needs, each apart, with the config applied. */
+export async function serveAll(onedoor, door = 'ingress-slack') {
   const [ingress, coordinator, runner, outbox, provisioner] = await Promise.all([
-    serve(onedoor, 'ingress-slack', onedoor.port),
+    serve(onedoor, door, onedoor.port),
     ...['coordinator', 'runner', 'outbox', 'channel-provisioner'].map((name) => serve(onedoor, name)),
   ]);
   await Promise.all([

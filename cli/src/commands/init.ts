@@ -51,7 +51,7 @@ async function writeProject(file: string, options: InitOptions, { ask }: Questio
     ...{ name: '--platform', schema: oneOf(platforms), given: options.platform, otherwise: platforms[0] },
   });
   const setup = PLATFORM_SETUPS[platform];
-  const text = 'The public address of this Onedoor, if it has one. Slack needs none';
+  const text = 'The public address of this Onedoor, if it has one. Neither platform needs one';
   const url = (await ask({ text, name: '--url', schema: PublicUrl, given: options.url })) || undefined;
 
   const behaviour = model ? { instructions: 'You are a helpful co-worker.', model } : { module: `./${ECHO_FILE}` };
@@ -60,7 +60,7 @@ async function writeProject(file: string, options: InitOptions, { ask }: Questio
   mkdirSync(folder, { recursive: true });
   writeFileSync(file, stringify({ url, admins: [owner], agents, [platform]: setup?.section(url) }), { flag: 'wx' });
   if (!model && !existsSync(join(folder, ECHO_FILE))) writeFileSync(join(folder, ECHO_FILE), ECHO);
-  addLines(join(folder, '.gitignore'), ['.env', DEFAULT_DATA_DIR]);
+  addLines(join(folder, '.gitignore'), ['.env', DEFAULT_DATA_DIR, ...(setup?.secretFiles ?? [])]);
   print(`Wrote ${file}.`);
   if (setup) print(`\n${setup.instructions(loadConfig({ file, runsAgents: false, withoutCredentials: true }))}\n`);
 

@@ -17,8 +17,8 @@ export function addSetUpCommands(
     .option('--provider <name>', 'anthropic, openai, google, openai-compatible, or none for an echo (default: none)')
     .option('--model <id>', "the model's id")
     .option('--base-url <url>', "the address of the model's server")
-    .option('--platform <name>', 'where it answers, or none (default: slack)')
-    .option('--url <url>', 'the public address. Without one, Slack uses Socket Mode')
+    .option('--platform <name>', 'where it answers: slack, gchat or none (default: slack)')
+    .option('--url <url>', 'the public address. Without one, Slack uses Socket Mode, and Google Chat uses Pub/Sub')
     .action(async (options) => (await import('../commands/init.ts')).init(options));
   add(program, 'doctor', 'check the servers, tokens, scopes and models, and name the fix for each fault')
     .option(...config)

@@ -71,7 +71,10 @@ export const gchatSetup: PlatformSetup = {
   },
 };
 
-function checkEndpoint({ url }: Config, { connection, subscription, projectNumber, audience }: GchatSettings): Finding[] {
+function checkEndpoint(
+  { url }: Config,
+  { connection, subscription, projectNumber, audience }: GchatSettings,
+): Finding[] {
   if (connection === 'pubsub' && subscription) return [];
   const subject = `${SUBJECT} endpoint`;
   if (!url?.startsWith('https://')) {
@@ -79,5 +82,11 @@ function checkEndpoint({ url }: Config, { connection, subscription, projectNumbe
     return [{ subject, verdict: 'fault', text }];
   }
   const classic = audience === 'url' ? 'that address' : `the project number, ${projectNumber}`;
-  return [{ subject, verdict: 'ok', text: `Google must call exactly ${endpointOf(url)}. A classic app's audience is ${classic}` }];
+  return [
+    {
+      subject,
+      verdict: 'ok',
+      text: `Google must call exactly ${endpointOf(url)}. A classic app's audience is ${classic}`,
+    },
+  ];
 }

@@ -12,6 +12,8 @@ export interface Finding {
 export interface PlatformSetup {
   /** Its section of a new config. `url` is where the platform can reach us, if anywhere. */
   section(url: string | undefined): Record<string, string>;
+  /** Files beside the config that must stay out of version control. */
+  secretFiles?: string[];
   /** What a person does on the platform, once the config is written. */
   instructions(config: Config): string;
   /** The variables that its section reads, each with the words that ask for it. */

@@ -1,6 +1,8 @@
+import { GCHAT } from '@onedoor/gchat';
 import { creationLinkOf, installLinkOf, SLACK } from '@onedoor/slack';
 import type { Connector } from '@onedoor/web';
 import { stringify } from 'yaml';
+import { CONFIGURATION_PAGE, gchatSetup } from '../setup/gchat.ts';
 import { manifestFor, slackSetup } from '../setup/slack.ts';
 import type { Setting } from './services.ts';
 
@@ -21,6 +23,15 @@ export function connectorsOf({ config, log, platforms }: Setting): Record<string
           config: stringify({ slack: slackSetup.section(eventsUrl) }).trim(),
         };
       },
+    },
+    [GCHAT]: {
+      isInstalled: () => true,
+      asksWorkspace: () => false,
+      connect: () => ({
+        url: CONFIGURATION_PAGE,
+        variables: gchatSetup.variables(config().url),
+        config: stringify({ gchat: gchatSetup.section(config().url) }).trim(),
+      }),
     },
   };
 }

@@ -8,7 +8,7 @@ export interface Needs {
   rootKey: boolean;
 }
 
-/** With the root key, since the tokens of an OAuth install are sealed. */
+/** With the root key, since the tokens of an OAuth install, and who is who in Google Chat, are sealed. */
 const CALLS_PLATFORMS: Needs = { secrets: ['slack.botToken', 'gchat.credentials'], database: true, rootKey: true };
 
 /** What each service is trusted with when it runs apart. docker-compose.yml and deploy/ give it no more. */
@@ -23,5 +23,7 @@ export const NEEDS: Record<Service, Needs> = {
     database: false,
     rootKey: true,
   },
+  // It pulls from Pub/Sub, asks Google who a sender is, and seals people's addresses.
+  'ingress-gchat': { secrets: ['gchat.credentials'], database: false, rootKey: true },
   web: { secrets: ['signIn.clientSecret', 'workflows.*.trigger.webhook.secret'], database: true, rootKey: true },
 };

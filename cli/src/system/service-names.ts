@@ -6,6 +6,7 @@ export const SERVICE_NAMES = [
   'channel-provisioner',
   'outbox',
   'ingress-slack',
+  'ingress-gchat',
   'web',
 ] as const;
 export type Service = (typeof SERVICE_NAMES)[number];

@@ -5,7 +5,7 @@ import { type Foundation, watchCapacity } from '@onedoor/log';
 import type { Installations } from '@onedoor/slack';
 import type { FastifyInstance } from 'fastify';
 import { LINK_READERS } from './links.ts';
-import { ROOM_NAME_RULES } from './platforms.ts';
+import { ROOM_NAME_RULES, SUBSCRIBING_PLATFORMS } from './platforms.ts';
 import { SERVICE_NAMES, type Service } from './service-names.ts';
 import { workerEnvironment } from './worker-environment.ts';
 
@@ -31,10 +31,16 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
   async 'channel-provisioner'(setting) {
     const { startProvisioner } = await import('@onedoor/channel-provisioner');
     const { config, installations } = setting;
-    return startProvisioner(setting, setting.platforms, ROOM_NAME_RULES, {
-      catchUpAgeMs: () => (config().catchUp.enabled ? config().catchUp.maxAge : undefined),
-      forget: (_platform, workspace, endedAtMs) => installations.forget(workspace, endedAtMs),
-    });
+    return startProvisioner(
+      setting,
+      setting.platforms,
+      ROOM_NAME_RULES,
+      {
+        catchUpAgeMs: () => (config().catchUp.enabled ? config().catchUp.maxAge : undefined),
+        forget: (_platform, workspace, endedAtMs) => installations.forget(workspace, endedAtMs),
+      },
+      SUBSCRIBING_PLATFORMS,
+    );
   },
 
   outbox: async (setting) => (await import('./outbox.ts')).startOutboxWithEmail(setting),
@@ -50,6 +56,8 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
   },
 
   'ingress-slack': async (setting) => (await import('@onedoor/ingress-slack')).startSlackIngress(setting.app, setting),
+
+  'ingress-gchat': async (setting) => (await import('@onedoor/ingress-gchat')).startGchatIngress(setting.app, setting),
 
   async web(setting) {
     const { app, log, db, logger, config, url } = setting;

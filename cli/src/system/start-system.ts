@@ -90,6 +90,7 @@ export async function startSystem({
   lifetime.defer(() => Promise.race([app.close(), sleep(LAST_REQUESTS_MS)]));
 
   let url = `http://${DEFAULT_HOST}:${DEFAULT_PORT}`;
+  const publicUrl = (): string => config().url ?? url;
   const setting = {
     log,
     db,
@@ -97,9 +98,9 @@ export async function startSystem({
     logger,
     app,
     config,
-    platforms: platformsOf(config, installations),
+    platforms: platformsOf(config, installations, log, publicUrl),
     installations,
-    url: () => config().url ?? url,
+    url: publicUrl,
   };
   const start = async (name: Service): Promise<void> => {
     const service = await STARTERS[name]({ ...setting, onFatal: lifetime.fail });
@@ -128,5 +129,5 @@ export async function startSystem({
 }
 
 export function hasRoutes(service: Service): boolean {
-  return service === 'web' || service === 'ingress-slack';
+  return service === 'web' || service.startsWith('ingress-');
 }

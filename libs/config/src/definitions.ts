@@ -63,7 +63,7 @@ export function definitionsOf(file: ConfigFile, baseDir: string): Definitions {
       listeners,
       workflowIds: Object.keys(file.workflows),
       messageTriggers: messageTriggersOf(file.workflows),
-      platforms: file.slack ? ['slack'] : [],
+      platforms: (['slack', 'gchat'] as const).filter((platform) => file[platform]),
     },
     agents,
     types: mapValues(file.types, (type) => ({ ...define(type, []), automations: type.automations })),

@@ -1,6 +1,7 @@
 export * from './automation-views.ts';
 export { readAutomation } from './automations.ts';
 export { type ResolvedDriver, resolveDriver, sealCredentials } from './credentials.ts';
+export type { GchatSettings } from './gchat-section.ts';
 export { Listen } from './listening.ts';
 export { type Config, DEFAULT_CONFIG_FILE, type LoadOptions, loadConfig } from './load-config.ts';
 export { catchUp, firesFrom, nextFire } from './next-fire.ts';

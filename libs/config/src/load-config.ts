@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Definitions, messageOf, OnedoorError } from '@onedoor/contracts';
 import { behavioursOf, crossProblems, definitionsOf, driverOf } from './definitions.ts';
+import { GCHAT_STAND_INS, type GchatSettings, gchatSettingsOf } from './gchat-section.ts';
 import { type OwnSecret, ownSecretAt } from './own-secrets.ts';
 import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
 import { ConfigFile, driverShape } from './schema.ts';
@@ -24,6 +25,7 @@ export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'c
   /** Undefined when there is no file, and the guide runs. */
   file: string | undefined;
   environment: Environment;
+  gchat?: GchatSettings;
   definitions: Definitions;
   /** By workflow. */
   webhookSecrets: Map<string, string>;
@@ -69,6 +71,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
   const lookUp = (at: Path, { scope, name }: Variable): string => {
     const value = scope === 'environment' ? environment[name] : undefined;
     if (!value && withoutCredentials && /(Token|Secret|clientId)$/.test(String(at.at(-1)))) return 'unset';
+    if (!value && withoutCredentials && at[0] === 'gchat') return GCHAT_STAND_INS[String(at[1])] ?? 'unset';
     if (!value) problems.push({ path: at, message: unsetVariable(scope, name, environment) });
     return value ?? '';
   };
@@ -86,7 +89,11 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
   if (!parsed.success) return refuseKeys(problemsOf(parsed.error));
   problems.push(...crossProblems(parsed.data));
 
-  const sources = [path, envFileOf(baseDir)];
+  const isWithheld = secrets && !secrets.includes('gchat.credentials');
+  const gchat = gchatSettingsOf(parsed.data, baseDir, withoutCredentials || isWithheld);
+  if (typeof gchat === 'string') return refuseKeys([...problems, { path: ['gchat', 'credentials'], message: gchat }]);
+
+  const sources = [path, envFileOf(baseDir), ...(gchat?.account.file ? [gchat.account.file] : [])];
   for (const [root, behaviour] of runsAgents ? behavioursOf(parsed.data) : []) {
     const check = (text: string, at: Path): string => {
       const expanded = expand(text, (variable) => (variable.scope === 'owner' ? '' : lookUp(at, variable)));
@@ -118,6 +125,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
     url,
     signIn,
     slack,
+    gchat,
     catchUp,
     delivery,
     storage,

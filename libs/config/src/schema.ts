@@ -1,6 +1,7 @@
 import { Email, Handle, MAX_RETRIES, McpSettings, ModelSettings, messageOf, RemoteSettings } from '@onedoor/contracts';
 import { z } from 'zod';
 import { Automations, TypeAutomations, Watches } from './automations.ts';
+import { GchatSection } from './gchat-section.ts';
 import { listeningShape } from './listening.ts';
 import { renderRoomName } from './room-name.ts';
 import { SignIn } from './sign-in.ts';
@@ -152,6 +153,7 @@ export const ConfigFile = z.strictObject({
   workflows: Workflows,
   watches: Watches.prefault({}),
   slack: SlackSection.optional(),
+  gchat: GchatSection.optional(),
   catchUp: CatchUpSection,
   delivery: z
     .strictObject({ maxAge: Duration.prefault('24h'), previewsPerMinute: Whole(0, 100_000).default(20) })

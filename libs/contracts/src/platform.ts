@@ -2,6 +2,7 @@ import type { MessageQuery, Reading } from './chat.ts';
 import type { Courier } from './courier.ts';
 import type { Presence } from './presence.ts';
 import type { Rooms } from './rooms.ts';
+import type { Subscriptions } from './subscriptions.ts';
 import type { PlatformFile } from './values.ts';
 
 export interface Person {
@@ -20,6 +21,8 @@ export interface Platform extends Courier {
   read?(query: MessageQuery, signal: AbortSignal): Promise<Reading>;
   rooms: Rooms;
   presence?: Presence;
+  /** Only where messages that mention nobody must be subscribed to, and the config allows it. */
+  subscriptions?: Subscriptions;
 }
 
 /** Pass the `workspace` of the place that the work is for. */

@@ -88,7 +88,7 @@ export interface Presence {
 /** Whether a platform can reach us right now. */
 export interface Connection {
   platform: string;
-  via: 'http' | 'socket';
+  via: 'http' | 'socket' | 'pull';
   up: boolean;
   /** Why it is down. */
   cause?: string;

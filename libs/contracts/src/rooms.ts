@@ -3,6 +3,7 @@ import { DeliveryRequested } from './coordinator-events.ts';
 import { RoomSettings } from './definition.ts';
 import { event } from './event.ts';
 import { PRESENCE_COMMANDS, PRESENCE_EVENTS } from './presence.ts';
+import { SUBSCRIPTION_EVENTS, SubscriptionLapse } from './subscriptions.ts';
 import { Email, Handle, Id, TimeMs } from './values.ts';
 
 // The channel-provisioner's commands, events and rows.
@@ -25,7 +26,11 @@ export const RoomObservation = z.object({
 });
 export type RoomObservation = z.infer<typeof RoomObservation>;
 
-export const ProvisionerCommand = z.discriminatedUnion('type', [RoomObservation, ...PRESENCE_COMMANDS]);
+export const ProvisionerCommand = z.discriminatedUnion('type', [
+  RoomObservation,
+  SubscriptionLapse,
+  ...PRESENCE_COMMANDS,
+]);
 export type ProvisionerCommand = z.infer<typeof ProvisionerCommand>;
 
 /** What an agent's room should be like. */
@@ -93,6 +98,7 @@ export const ProvisionerEvent = z.discriminatedUnion('type', [
   event('room.lost', { ...of, how: z.enum(['archived', 'deleted', 'left']).optional(), happenedAtMs: TimeMs }),
   DeliveryRequested,
   ...PRESENCE_EVENTS,
+  ...SUBSCRIPTION_EVENTS,
 ]);
 export type ProvisionerEvent = z.infer<typeof ProvisionerEvent>;
 
@@ -160,6 +166,8 @@ export interface Rooms {
     room: string,
     people: string[],
     signal: AbortSignal,
+    /** Who is to manage the room, where the platform has such a role. */
+    manager?: string,
   ): Promise<{ kind: 'invited'; people: string[]; problem?: string } | RoomFault>;
   archive(room: string, signal: AbortSignal): Promise<{ kind: 'done' } | RoomFault>;
 }

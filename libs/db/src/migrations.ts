@@ -95,6 +95,8 @@ export const STATEMENTS: Record<string, string> = {
     bindings: { columns: ['agent_id text'], indexes: ['(agent_id)'] },
     room_names: {},
     presences: {},
+    subscriptions: { indexes: [DUE, OPEN] },
+    subscription_names: {},
     joined_rooms: { columns: ['platform text', 'name text'], indexes: ['(platform, name)', OPEN] },
   }),
   '010-scheduler': createProjections({

@@ -22,7 +22,13 @@ export async function accessTokensFor(
       transporterOptions: {
         // The library's own address is fixed. Whatever it asks for goes to ours, and nowhere else.
         fetchImplementation: (_url, { method, headers, body } = {}) =>
-          fetch(tokenUrl, { method, headers, body, redirect: 'error', signal: AbortSignal.timeout(PLATFORM_TIMEOUT_MS) }),
+          fetch(tokenUrl, {
+            method,
+            headers,
+            body,
+            redirect: 'error',
+            signal: AbortSignal.timeout(PLATFORM_TIMEOUT_MS),
+          }),
       },
     });
   let client = signIn();

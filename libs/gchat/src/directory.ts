@@ -85,7 +85,8 @@ export class Directory {
   }
 
   async link(space: string, email: string, { member }: Chat.Schema$Membership = {}): Promise<void> {
-    if (member?.name) await this.note({ name: member.name, displayName: member.displayName ?? undefined, email }, space);
+    if (member?.name)
+      await this.note({ name: member.name, displayName: member.displayName ?? undefined, email }, space);
   }
 
   /** `described` is the space as an interaction gave it. Where nothing tells, they are an outsider. */

@@ -11,7 +11,12 @@ import { createTransport } from './transport.ts';
 
 const [ANN, BOB] = ['ann@example.com', 'bob@example.com'];
 const { signal } = new AbortController();
-const postOf = (id, text, to = {}) => ({ id, text, format: 'markdown', to: { platform: 'gchat', room: 'spaces/S', ...to } });
+const postOf = (id, text, to = {}) => ({
+  id,
+  text,
+  format: 'markdown',
+  to: { platform: 'gchat', room: 'spaces/S', ...to },
+});
 
 async function start(options) {
   const simulator = await startGchatSimulator(options);
@@ -27,12 +32,20 @@ async function start(options) {
   const store = {
     get: async (_scope, name) => values.get(name),
     set: async (_scope, name, value) => void values.set(name, value),
-    sign: (purpose, text) => createHash('sha256').update(purpose + text).digest('base64url'),
+    sign: (purpose, text) =>
+      createHash('sha256')
+        .update(purpose + text)
+        .digest('base64url'),
   };
   const account = { email: ACCOUNT, key: api.accountKey.privatePem };
   const settings = { ...simulator.section, account, domains: ['example.com'], people: [BOB] };
   const connect = [settings, store, () => 'https://onedoor.example.com'];
-  return { ...simulator, settings, platform: createGchatPlatform(...connect), directory: connectApp(...connect).directory };
+  return {
+    ...simulator,
+    settings,
+    platform: createGchatPlatform(...connect),
+    directory: connectApp(...connect).directory,
+  };
 }
 
 describe.each([
@@ -61,7 +74,11 @@ describe.each([
   });
 
   test("a space is made once, is never mistaken for someone else's, and is found again by name", async () => {
-    const { platform, world, api } = await start({ ...switches, creationRaisesAdded: false, autoAccept: switches === ONE_WAY });
+    const { platform, world, api } = await start({
+      ...switches,
+      creationRaisesAdded: false,
+      autoAccept: switches === ONE_WAY,
+    });
     const { rooms } = platform;
     const wish = { topic: 'long '.repeat(50) };
     api.inject({ method: 'spaces.create', fault: { kind: 'accept-and-drop' } });
@@ -101,7 +118,6 @@ describe.each([
     world.options.approved = false;
     expect((await probe(settings)).approvals.hearing).toContain('must approve the scope chat.app.messages.readonly');
   });
-
 });
 
 test("previews and their final text stay within a space's quota", async () => {
@@ -118,12 +134,21 @@ test("previews and their final text stay within a space's quota", async () => {
 test('the client reaches no origin but the one that it was given', async () => {
   const [ours, other] = [await start(), await start()];
   const transport = createTransport(ours.section.apiUrl, { get: async () => 'token', forget() {} });
-  await expect(transport.request({ method: 'GET', url: `${other.section.apiUrl}/v1/spaces` })).rejects.toThrow('addressed outside');
+  await expect(transport.request({ method: 'GET', url: `${other.section.apiUrl}/v1/spaces` })).rejects.toThrow(
+    'addressed outside',
+  );
   expect(other.api.calls).toEqual([]);
 });
 
 test('no spelling of a mention stays live, and other text is left alone', () => {
-  const mentions = ['<USERS/1>', '&lt;users/all>', '<users\\/all>', '&#x3C;chat-user data-email="a@example.com">', '<ch&#97;t-user>', '<chat-user\ndata-user=users/all>'];
+  const mentions = [
+    '<USERS/1>',
+    '&lt;users/all>',
+    '<users\\/all>',
+    '&#x3C;chat-user data-email="a@example.com">',
+    '<ch&#97;t-user>',
+    '<chat-user\ndata-user=users/all>',
+  ];
   for (const mention of mentions) expect(withoutMentions(mention)).toMatch(/^(@|<|&lt;|&#x3C;)\u2060/);
   const harmless = '> noted\n\nif (a<b&&c<user) return <div>users/all</div>';
   expect(withoutMentions(harmless)).toBe(harmless);

@@ -1,5 +1,5 @@
 import type { LinkReader } from '@onedoor/contracts';
-import { keyOfMessage } from './ids.ts';
+import { idOfMessage, keyOfMessage, spaceOf } from './ids.ts';
 
 const LINK = /\/(?:room|space|dm)\/([\w-]{1,100})\/([\w-]{1,100})(?:\/([\w-]{1,100}))?\/?$/;
 
@@ -7,5 +7,7 @@ const LINK = /\/(?:room|space|dm)\/([\w-]{1,100})\/([\w-]{1,100})(?:\/([\w-]{1,1
 export const readGchatLink: LinkReader = ({ hostname, pathname, hash }) => {
   if (hostname !== 'chat.google.com' && hostname !== 'mail.google.com') return undefined;
   const [, space, thread, message = thread] = LINK.exec(hash) ?? LINK.exec(pathname) ?? [];
-  return space ? { key: keyOfMessage(`spaces/${space}/messages/${thread}.${message}`) } : undefined;
+  if (!space) return undefined;
+  const name = `spaces/${space}/messages/${thread}.${message}`;
+  return { key: keyOfMessage(name), room: spaceOf(name), messageId: idOfMessage(name) };
 };

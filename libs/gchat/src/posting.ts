@@ -58,7 +58,11 @@ export async function findPost(app: App, post: Post): Promise<PostResult> {
 export function editPost(app: App, post: Post, messageId: string): Promise<PostResult> {
   return inSpace(app, post.to, async (chat, room) => {
     const requestBody = bodyOf(post, app.addresses());
-    await chat.spaces.messages.patch({ name: nameOfMessage(room, messageId), updateMask: 'text,cards_v2', requestBody });
+    await chat.spaces.messages.patch({
+      name: nameOfMessage(room, messageId),
+      updateMask: 'text,cards_v2',
+      requestBody,
+    });
     return { kind: 'sent', messageId, room };
   });
 }

@@ -7,7 +7,14 @@ import { translate } from './translate.ts';
 const FOLDER = new URL('../../../../shared/platforms/gchat-payloads/', import.meta.url);
 if (!existsSync(FOLDER)) console.warn('Skipping the tests of recorded Google Chat payloads: ../shared is absent.');
 
-const said = (room, text, more) => ({ type: 'message.receive', place: { room, thread: undefined }, addressee: 'us', direct: false, content: { text }, ...more });
+const said = (room, text, more) => ({
+  type: 'message.receive',
+  place: { room, thread: undefined },
+  addressee: 'us',
+  direct: false,
+  content: { text },
+  ...more,
+});
 const ignored = (reason) => ({ type: 'input.ignore', reason: expect.stringContaining(reason) });
 const observed = (room, kind) => ({ type: 'room.observe', room, change: { kind } });
 const followUp = said('', 'Who are you?', {
@@ -23,8 +30,12 @@ const EXPECTED = {
   'addon-button-clicked-form-via-pubsub': [ignored('not a button of ours')],
   'addon-button-clicked-http': [ignored('not a button of ours')],
   'addon-message-dm-via-pubsub': [said('spaces/AAAAtestSpace', 'Another test message.', { direct: true })],
-  'addon-message-mention-full': [said('spaces/AAQAJ9CXYcg', 'Hello', { sentAtMs: Date.parse('2025-12-23T02:54:05.755Z') })],
-  'addon-message-mention-with-argument-text': [said('spaces/AAQAO1heGsE', 'AI What is love?', { messageId: 'QCiv1HErQkk' })],
+  'addon-message-mention-full': [
+    said('spaces/AAQAJ9CXYcg', 'Hello', { sentAtMs: Date.parse('2025-12-23T02:54:05.755Z') }),
+  ],
+  'addon-message-mention-with-argument-text': [
+    said('spaces/AAQAO1heGsE', 'AI What is love?', { messageId: 'QCiv1HErQkk' }),
+  ],
   'addon-removed-from-space-handwritten': [observed('spaces/AAQAXbGkY1s', 'left')],
   'classic-added-to-space-dm': [ignored('joined a direct message')],
   'classic-added-to-space-with-message-handwritten': [
@@ -59,8 +70,12 @@ describe.skipIf(!existsSync(FOLDER))('recorded payloads', () => {
     expect(names.sort()).toEqual(Object.keys(EXPECTED).sort());
     for (const name of names) {
       const made = translated(name);
-      expect(made.map(({ command }) => command.body), name).toMatchObject(EXPECTED[name]);
-      for (const { to, command } of made) (to === 'coordinator' ? CoordinatorCommand : ProvisionerCommand).parse(command.body);
+      expect(
+        made.map(({ command }) => command.body),
+        name,
+      ).toMatchObject(EXPECTED[name]);
+      for (const { to, command } of made)
+        (to === 'coordinator' ? CoordinatorCommand : ProvisionerCommand).parse(command.body);
       expect(JSON.stringify(made)).not.toContain('PLACEHOLDER');
     }
   });
@@ -68,8 +83,12 @@ describe.skipIf(!existsSync(FOLDER))('recorded payloads', () => {
   test('a recorded click on our own button is a decision by the person who clicked, in either format', () => {
     const parameters = { action: 'deny', approvalId: 'apr_1' };
     const click = { type: 'chat.click', approvalId: 'apr_1', granted: false, sender: expect.stringMatching(/01$/) };
-    const addOn = translated('addon-button-clicked-http', (payload) => Object.assign(payload.commonEventObject, { parameters }));
-    const classic = translated('classic-card-clicked-button', (payload) => Object.assign(payload.common, { parameters }));
+    const addOn = translated('addon-button-clicked-http', (payload) =>
+      Object.assign(payload.commonEventObject, { parameters }),
+    );
+    const classic = translated('classic-card-clicked-button', (payload) =>
+      Object.assign(payload.common, { parameters }),
+    );
     expect([...addOn, ...classic].map(({ command }) => command.body)).toMatchObject([click, click]);
   });
 });

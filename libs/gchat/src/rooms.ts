@@ -23,7 +23,9 @@ function roomFaultOf(error: unknown): RoomFault {
 
 function spaceFaultOf(error: unknown): RoomFault {
   return hasStatus(error, 403)
-    ? refused(`${messageOf(error)} ${needsApproval('chat.app.spaces')} Or "onedoor rooms bind" takes a space that exists.`)
+    ? refused(
+        `${messageOf(error)} ${needsApproval('chat.app.spaces')} Or "onedoor rooms bind" takes a space that exists.`,
+      )
     : roomFaultOf(error);
 }
 
@@ -65,7 +67,9 @@ export function createRooms(google: Google, directory: Directory, signer: Signer
       if (space?.name && (!person || (await directory.membership(space.name, person))?.state === 'JOINED'))
         return found(space);
       // The same words whether or not it exists, since a space's name is itself private.
-      return refused(`The app is in no space ${room}${person ? ` that ${person} is in` : ''}. Check its name, and add the app to it.`);
+      return refused(
+        `The app is in no space ${room}${person ? ` that ${person} is in` : ''}. Check its name, and add the app to it.`,
+      );
     } catch (error) {
       return roomFaultOf(error);
     }
@@ -81,7 +85,10 @@ export function createRooms(google: Google, directory: Directory, signer: Signer
     async create(displayName, { topic }, signal) {
       // Google does not say who made a space, so ours carry a mark that nobody else can work out.
       const requestId = signer.sign('gchat-spaces', displayName);
-      const spaceDetails = { description: descriptionOf(topic), guidelines: `Made by Onedoor. Reference: ${requestId}` };
+      const spaceDetails = {
+        description: descriptionOf(topic),
+        guidelines: `Made by Onedoor. Reference: ${requestId}`,
+      };
       const requestBody = { spaceType: 'SPACE', displayName, customer: 'customers/my_customer', spaceDetails };
       try {
         const { spaces } = await google.chat('chat.app.spaces');
@@ -89,7 +96,9 @@ export function createRooms(google: Google, directory: Directory, signer: Signer
         const holder = made ?? (await listSpaces(google, signal)).find((space) => space.displayName === displayName);
         // A repeated request names its first space, even if that has been deleted since.
         const space = holder?.name ? await findSpace(google, holder.name, signal) : undefined;
-        return space && (made || space.spaceDetails?.guidelines?.includes(requestId)) ? found(space) : { kind: 'taken' };
+        return space && (made || space.spaceDetails?.guidelines?.includes(requestId))
+          ? found(space)
+          : { kind: 'taken' };
       } catch (error) {
         return spaceFaultOf(error);
       }
@@ -106,8 +115,12 @@ export function createRooms(google: Google, directory: Directory, signer: Signer
             people.push(email);
           } catch (error) {
             unless(400, 403, 404)(error);
-            const fix = hasStatus(error, 403) ? needsApproval('chat.app.memberships') : 'Check the address, or add them by hand.';
-            problems.push(`${email} could not be added${email === manager ? ' as a manager' : ''}. ${messageOf(error)} ${fix}`);
+            const fix = hasStatus(error, 403)
+              ? needsApproval('chat.app.memberships')
+              : 'Check the address, or add them by hand.';
+            problems.push(
+              `${email} could not be added${email === manager ? ' as a manager' : ''}. ${messageOf(error)} ${fix}`,
+            );
           }
         }
         return { kind: 'invited', people, problem: problems.join(' ') || undefined };

@@ -11,7 +11,12 @@ export type Space = Chat.Schema$Space;
 export function validSpaceName(wanted: string, variant: number): string {
   const suffix = variant > 1 ? `-${variant}` : '';
   const plain = wanted.replace(/[\p{Cc}\s]+/gu, ' ').trim();
-  return (plain.slice(0, MAX_NAME_LENGTH - suffix.length).toWellFormed().trim() || 'agent') + suffix;
+  return (
+    (plain
+      .slice(0, MAX_NAME_LENGTH - suffix.length)
+      .toWellFormed()
+      .trim() || 'agent') + suffix
+  );
 }
 
 /** Those that the app is in. */

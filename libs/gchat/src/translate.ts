@@ -54,7 +54,8 @@ function translateOverheard(message: Message, facts: Facts): Translation {
   // These leave the message's key free for the interaction, if one comes.
   if (!message.sender) return ignored(undefined, 'It names a message, but does not hold it.');
   if (message.slashCommand) return ignored(undefined, 'It is a slash command, which comes as an interaction.');
-  if (apps.length > 0 && !facts.self) return ignored(undefined, 'It mentions an app, and we do not know our own id yet.');
+  if (apps.length > 0 && !facts.self)
+    return ignored(undefined, 'It mentions an app, and we do not know our own id yet.');
   const called = apps.some(({ name }) => name === facts.self);
   return translateMessage(message, { direct: false, called }, facts);
 }
@@ -81,7 +82,8 @@ function translateInteraction(interaction: Interaction, facts: Facts): Translati
     // A classic app that is added by a mention gets that message here, and not again.
     return kind === 'joined' && message ? [observed, said(message)] : [observed];
   }
-  const isCommand = type === 'APP_COMMAND' || (type === 'MESSAGE' && (message?.slashCommand ?? interaction.appCommandMetadata));
+  const isCommand =
+    type === 'APP_COMMAND' || (type === 'MESSAGE' && (message?.slashCommand ?? interaction.appCommandMetadata));
   if (type === 'MESSAGE' && message && !isCommand) return [said(message)];
   if (!user || (!isCommand && type !== 'CARD_CLICKED')) return [ignored(key, `It is a ${type} event.`)];
 

@@ -65,7 +65,11 @@ async function send(call: Call, token: string): Promise<object> {
       return { data: await (call.responseType === 'arraybuffer' ? body.arrayBuffer() : body.json()) };
     const answer = (await body.json().catch(() => null)) as { error?: { message?: unknown } } | null;
     const retryAfterMs = Number(headers['retry-after']) * 1000;
-    throw new GoogleError(statusCode, String(answer?.error?.message ?? ''), retryAfterMs > 0 ? retryAfterMs : undefined);
+    throw new GoogleError(
+      statusCode,
+      String(answer?.error?.message ?? ''),
+      retryAfterMs > 0 ? retryAfterMs : undefined,
+    );
   } finally {
     clearTimeout(timer);
     call.signal?.removeEventListener('abort', abort);

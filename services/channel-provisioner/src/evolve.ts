@@ -1,6 +1,7 @@
 import type { ProvisionerEvent, RoomRow } from '@onedoor/contracts';
 import type { Evolvers, Rows } from '@onedoor/log';
 import { presenceEvolvers } from './presence-tables.ts';
+import { subscriptionEvolvers } from './subscriptions.ts';
 import { bindings, keyOn, knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
 
 interface Which {
@@ -22,6 +23,7 @@ function reserve(rows: Rows, { platform, agentId }: Which, name: string): void {
 
 export const evolvers: Evolvers<ProvisionerEvent> = {
   ...presenceEvolvers,
+  ...subscriptionEvolvers,
   'plan.noted': ({ key, plan }, rows) => rows.put(plans, key, plan),
   'agent.noted': ({ agent }, rows) => rows.put(knownAgents, agent.agentId, agent),
   'review.started': ({ platforms }, rows) =>

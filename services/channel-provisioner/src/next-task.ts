@@ -3,7 +3,7 @@ import type { RoomRow, RoomWish } from '@onedoor/contracts';
 export type Task =
   | { kind: 'create'; name: string; wish: RoomWish }
   | { kind: 'attach'; existing: string }
-  | { kind: 'invite'; room: string; people: string[] }
+  | { kind: 'invite'; room: string; people: string[]; manager?: string }
   | { kind: 'topic'; room: string; topic: string }
   | { kind: 'archive'; room: string };
 
@@ -28,5 +28,6 @@ export function nextTask({
   // Only when our own text changes, so that a topic that a person wrote stays.
   if (made && topic !== wish.topic) return { kind: 'topic', room, topic: wish.topic };
   const people = wish.people.filter((email) => !invited.includes(email));
-  return people.length > 0 ? { kind: 'invite', room, people } : undefined;
+  // The owner is the first of them.
+  return people.length > 0 ? { kind: 'invite', room, people, manager: made ? wish.people[0] : undefined } : undefined;
 }

@@ -50,7 +50,7 @@ async function perform(rooms: Rooms | undefined, task: Task, signal: AbortSignal
     case 'topic':
       return rooms.setTopic(task.room, task.topic, signal);
     case 'invite':
-      return rooms.invite(task.room, task.people, signal);
+      return rooms.invite(task.room, task.people, signal, task.manager);
     case 'archive':
       return rooms.archive(task.room, signal);
   }

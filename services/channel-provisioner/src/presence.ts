@@ -1,6 +1,7 @@
 import type { PresenceCommand, RoomObservation } from '@onedoor/contracts';
 import { joinedRooms, keyOfPresence, type PresenceEffect, presences } from './presence-tables.ts';
 import type { Decision } from './reconcile.ts';
+import { followListing } from './subscriptions.ts';
 import { keyOn } from './tables.ts';
 
 /** A socket is found deaf some seconds late, and the platform's clock is not ours. Keys make the overlap harmless. */
@@ -48,6 +49,7 @@ export function listRoom(news: Omit<CommandOf<'room.list'>, 'type'>, decision: D
   const where = { platform, workspace: news.workspace ?? old?.workspace, room, happenedAtMs };
   if (joined) decision.emit({ type: 'room.joined', ...where, name: news.name ?? old?.name });
   else decision.emit({ type: 'room.left', ...where });
+  followListing(news, decision);
 }
 
 /** Keeps the list of joined rooms in step with what people do to rooms. */

@@ -7,7 +7,8 @@ const NAMES_TRIED_IN_ORDER = 5;
 
 /** A valid room name from any text, on one platform. Each `variant` from 2 gives another. */
 export type NameRules = Record<string, (wanted: string, variant: number) => string>;
-export type Decision = AnyDecision<ProvisionerEvent> & { nameRules: NameRules };
+/** `subscribing` are the platforms on which hearing a whole room needs a subscription. */
+export type Decision = AnyDecision<ProvisionerEvent> & { nameRules: NameRules; subscribing: string[] };
 
 export function keyOfPlan({ agentType, definition = '' }: Pick<KnownAgent, 'agentType' | 'definition'>): string {
   return agentType ? `type:${agentType}` : definition;

@@ -7,25 +7,47 @@ import { decidePresence, followRoomChange, type PresenceResult, takePresenceResu
 import { joinedRooms, presences } from './presence-tables.ts';
 import type { Decision, NameRules } from './reconcile.ts';
 import { type Result, takeResult } from './results.ts';
+import {
+  renewSubscription,
+  type SubscriptionResult,
+  subscriptionNames,
+  subscriptions,
+  takeLapse,
+  takeSubscriptionResult,
+} from './subscriptions.ts';
 import { bindings, knownAgents, plans, reviews, roomNames, rooms } from './tables.ts';
 
 export function provisionerRules(
   nameRules: NameRules,
-): Rules<ProvisionerCommand, ProvisionerEvent, Result | PresenceResult> {
+  subscribing: string[] = [],
+): Rules<ProvisionerCommand, ProvisionerEvent, Result | PresenceResult | SubscriptionResult> {
   return {
     name: 'channel-provisioner',
-    tables: [knownAgents, plans, reviews, rooms, bindings, roomNames, presences, joinedRooms],
+    tables: [
+      knownAgents,
+      plans,
+      reviews,
+      rooms,
+      bindings,
+      roomNames,
+      presences,
+      joinedRooms,
+      subscriptions,
+      subscriptionNames,
+    ],
     commands: ProvisionerCommand,
     events: ProvisionerEvent,
     follows: { coordinator: [...FOLLOWED] },
     decide(input, given) {
-      const decision = { ...given, nameRules };
+      const decision = { ...given, nameRules, subscribing };
       if (input.kind === 'command') takeCommand(input.command, decision);
       else if (input.kind === 'event') followAgents(input.event as Recorded<Followed>, decision);
       else if (input.kind === 'result') {
         if (input.result.kind === 'presence') takePresenceResult(input.result, decision);
+        else if (input.result.kind === 'subscription') takeSubscriptionResult(input.result, decision);
         else takeResult(input.result, decision);
-      } else {
+      } else if (input.table === subscriptions.name) renewSubscription(input.key, decision);
+      else {
         const { platform, agentId, pausedUntilMs } = decision.need(rooms, input.key);
         if (pausedUntilMs !== undefined) decision.emit({ type: 'room.resumed', platform, agentId });
       }
@@ -39,5 +61,6 @@ function takeCommand(command: ProvisionerCommand, decision: Decision): void {
   if (command.type === 'room.observe') {
     observeRoom(command, decision);
     followRoomChange(command, decision);
-  } else decidePresence(command, decision);
+  } else if (command.type === 'subscription.lapse') takeLapse(command, decision);
+  else decidePresence(command, decision);
 }

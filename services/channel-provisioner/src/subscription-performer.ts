@@ -36,7 +36,11 @@ export function newSubscriptionPerformer(
     return kept && { name: kept.name, expiresAtMs: kept.expiresAtMs, keptAtMs };
   }
 
-  async function perform(row: SubscriptionRow, resumed: boolean, signal: AbortSignal): Promise<SubscriptionResult['kept']> {
+  async function perform(
+    row: SubscriptionRow,
+    resumed: boolean,
+    signal: AbortSignal,
+  ): Promise<SubscriptionResult['kept']> {
     for (let failures = 0; ; ) {
       const platform = platforms(row.platform);
       try {

@@ -46,7 +46,8 @@ async function take(options: RouteOptions, authorization: string | undefined, te
   try {
     const reason = await entrance.checkToken(authorization, format, options.endpoint());
     if (reason) return { status: 401, reason: `Refused a request (${format}). ${reason}` };
-    if (payload === undefined) return { status: 400, reason: "The body is not JSON. This address takes Google Chat's events." };
+    if (payload === undefined)
+      return { status: 400, reason: "The body is not JSON. This address takes Google Chat's events." };
     const answer = await (format === 'push' ? takePublished : takeNews)(entrance, readPayload(payload));
     return { status: 200, body: acknowledgementOf(entrance, format, answer || undefined) };
   } catch (error) {

@@ -63,11 +63,15 @@ export class Actions {
 
   /** An add-on's click is lost unless its function is where the add-on is reached. */
   async click(message: Message, label: string, user: string): Promise<boolean> {
-    const widgets = ((message.cardsV2 ?? []) as Cards).flatMap(({ card }) => card.sections.flatMap((one) => one.widgets));
-    const action = widgets.flatMap(({ buttonList }) => buttonList?.buttons ?? []).find(({ text }) => text === label)?.onClick.action;
+    const widgets = ((message.cardsV2 ?? []) as Cards).flatMap(({ card }) =>
+      card.sections.flatMap((one) => one.widgets),
+    );
+    const action = widgets.flatMap(({ buttonList }) => buttonList?.buttons ?? []).find(({ text }) => text === label)
+      ?.onClick.action;
     if (!action) throw new Error(`The message has no button "${label}".`);
     const { format, connection } = this.#world.options;
-    if (format === 'add-on' && action.function !== (connection === 'http' ? this.#events.endpoint : TOPIC)) return false;
+    if (format === 'add-on' && action.function !== (connection === 'http' ? this.#events.endpoint : TOPIC))
+      return false;
     const parameters = Object.fromEntries(action.parameters.map(({ key, value }) => [key, value]));
     const where = this.#find({ space: message.name.split('/', 2).join('/'), user });
     return this.#events.interact({ type: 'CARD_CLICKED', ...where, message, parameters });

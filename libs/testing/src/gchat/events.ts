@@ -51,7 +51,14 @@ export class Events {
     if (kind === 'project-number') return { iss: CHAT_ACCOUNT, aud: PROJECT_NUMBER, iat, exp: iat + 3600 };
     const addOn = `service-${PROJECT_NUMBER}@gcp-sa-gsuiteaddons.iam.gserviceaccount.com`;
     const email = { 'add-on': addOn, url: CHAT_ACCOUNT, push: ACCOUNT }[kind];
-    return { iss: 'https://accounts.google.com', aud: this.endpoint, email, email_verified: true, iat, exp: iat + 3600 };
+    return {
+      iss: 'https://accounts.google.com',
+      aud: this.endpoint,
+      email,
+      email_verified: true,
+      iat,
+      exp: iat + 3600,
+    };
   }
 
   token(kind: TokenKind, changes: object = {}, header: object = {}): string {
@@ -69,7 +76,13 @@ export class Events {
     return { status: response.status, text: await response.text() };
   }
 
-  payloadOf({ type, person: { external: _, ...person }, space: where, message: thin, parameters }: Interaction): object {
+  payloadOf({
+    type,
+    person: { external: _, ...person },
+    space: where,
+    message: thin,
+    parameters,
+  }: Interaction): object {
     const [user, space, eventTime] = [{ ...person, type: 'HUMAN' }, wireSpace(where), new Date().toISOString()];
     const message = thin && { ...thin, space, sender: thin.sender.name === user.name ? user : thin.sender };
     if (this.#world.options.format === 'classic') {

@@ -58,7 +58,8 @@ export async function startGchatSimulator(given: Partial<SetUp & Switches> = {})
     },
     replies: (space, thread) =>
       (world.spaces.get(space)?.messages ?? []).filter(
-        (one) => one.sender.name === APP.name && (thread ? one.thread.name === thread && one.threadReply : !one.threadReply),
+        (one) =>
+          one.sender.name === APP.name && (thread ? one.thread.name === thread && one.threadReply : !one.threadReply),
       ),
     close() {
       events.close();

@@ -37,13 +37,20 @@ export const SPACE_ROUTES: Route[] = [
 
   route('spaces.get', 'GET /v1/(spaces/*)', READ_SPACE, (world, { name }) => wireSpace(world.space(name))),
 
-  route('spaces.findDirectMessage', 'GET /v1/spaces:findDirectMessage', { scopes: ['chat.bot'] }, (world, { query }) => {
-    const user = query.name ?? '';
-    if (user.includes('@')) throw new ApiError(400, 'An address can stand for a user only with user authentication.');
-    const space = [...world.spaces.values()].find((one) => one.spaceType === 'DIRECT_MESSAGE' && one.members.has(user));
-    if (!space) throw new ApiError(404, 'No direct message exists.');
-    return wireSpace(space);
-  }),
+  route(
+    'spaces.findDirectMessage',
+    'GET /v1/spaces:findDirectMessage',
+    { scopes: ['chat.bot'] },
+    (world, { query }) => {
+      const user = query.name ?? '';
+      if (user.includes('@')) throw new ApiError(400, 'An address can stand for a user only with user authentication.');
+      const space = [...world.spaces.values()].find(
+        (one) => one.spaceType === 'DIRECT_MESSAGE' && one.members.has(user),
+      );
+      if (!space) throw new ApiError(404, 'No direct message exists.');
+      return wireSpace(space);
+    },
+  ),
 
   route<Draft>('spaces.create', 'POST /v1/spaces', { scopes: ['chat.app.spaces'] }, (world, { query, body }) => {
     const { remembersSpaceRequests, caseSensitiveNames } = world.options;
@@ -61,38 +68,57 @@ export const SPACE_ROUTES: Route[] = [
     return wireSpace(space);
   }),
 
-  route<Draft>('spaces.patch', 'PATCH /v1/(spaces/*)', { scopes: ['chat.app.spaces'], quota: 'write' }, (world, { name, query, body }) => {
-    if (query.updateMask !== 'space_details') throw new ApiError(400, 'Invalid update mask.');
-    checkDetails(body);
-    return wireSpace(Object.assign(world.space(name), { spaceDetails: body.spaceDetails }));
-  }),
+  route<Draft>(
+    'spaces.patch',
+    'PATCH /v1/(spaces/*)',
+    { scopes: ['chat.app.spaces'], quota: 'write' },
+    (world, { name, query, body }) => {
+      if (query.updateMask !== 'space_details') throw new ApiError(400, 'Invalid update mask.');
+      checkDetails(body);
+      return wireSpace(Object.assign(world.space(name), { spaceDetails: body.spaceDetails }));
+    },
+  ),
 
   route('members.list', 'GET /v1/(spaces/*)/members', READ_MEMBERS, (world, { name, query }) => {
     const space = world.space(name);
-    return pageOf('memberships', [...space.members.keys()].map((user) => membershipOf(world, space, user)), query);
+    return pageOf(
+      'memberships',
+      [...space.members.keys()].map((user) => membershipOf(world, space, user)),
+      query,
+    );
   }),
 
   route('members.get', 'GET /v1/(spaces/*/members/*)', READ_MEMBERS, (world, { name }) =>
     membershipOf(world, world.space(name), memberIn(name)),
   ),
 
-  route<{ member: { name: string } }>('members.create', 'POST /v1/(spaces/*)/members', WRITE_MEMBERS, (world, { name, body }) => {
-    const [space, person] = [world.space(name), world.person(body.member.name)];
-    if (!person) throw new ApiError(404, 'User not found.');
-    if (person.external) throw new ApiError(403, 'An app cannot add people from outside the organization.');
-    const { autoAccept, repeatedMember } = world.options;
-    if (!space.members.has(person.name))
-      space.members.set(person.name, { role: 'ROLE_MEMBER', state: autoAccept ? 'JOINED' : 'INVITED' });
-    else if (repeatedMember === 'conflict') throw new ApiError(409, 'The membership already exists.');
-    return membershipOf(world, space, person.name);
-  }),
+  route<{ member: { name: string } }>(
+    'members.create',
+    'POST /v1/(spaces/*)/members',
+    WRITE_MEMBERS,
+    (world, { name, body }) => {
+      const [space, person] = [world.space(name), world.person(body.member.name)];
+      if (!person) throw new ApiError(404, 'User not found.');
+      if (person.external) throw new ApiError(403, 'An app cannot add people from outside the organization.');
+      const { autoAccept, repeatedMember } = world.options;
+      if (!space.members.has(person.name))
+        space.members.set(person.name, { role: 'ROLE_MEMBER', state: autoAccept ? 'JOINED' : 'INVITED' });
+      else if (repeatedMember === 'conflict') throw new ApiError(409, 'The membership already exists.');
+      return membershipOf(world, space, person.name);
+    },
+  ),
 
-  route<{ role: string }>('members.patch', 'PATCH /v1/(spaces/*/members/*)', WRITE_MEMBERS, (world, { name, query, body }) => {
-    const space = world.space(name);
-    if (query.updateMask !== 'role') throw new ApiError(400, 'Invalid update mask.');
-    if (!space.madeByApp) throw new ApiError(403, 'An app changes roles only in spaces that it created.');
-    const membership = space.members.get(world.person(memberIn(name))?.name ?? '');
-    if (membership) membership.role = body.role;
-    return membershipOf(world, space, memberIn(name));
-  }),
+  route<{ role: string }>(
+    'members.patch',
+    'PATCH /v1/(spaces/*/members/*)',
+    WRITE_MEMBERS,
+    (world, { name, query, body }) => {
+      const space = world.space(name);
+      if (query.updateMask !== 'role') throw new ApiError(400, 'Invalid update mask.');
+      if (!space.madeByApp) throw new ApiError(403, 'An app changes roles only in spaces that it created.');
+      const membership = space.members.get(world.person(memberIn(name))?.name ?? '');
+      if (membership) membership.role = body.role;
+      return membershipOf(world, space, memberIn(name));
+    },
+  ),
 ];

@@ -50,11 +50,16 @@ export const SUBSCRIPTION_ROUTES: Route[] = [
     return found ? { subscriptions: [wire(found)] } : {};
   }),
 
-  route<{ ttl: string }>('subscriptions.patch', 'PATCH /v1/(subscriptions/*)', HEARING, (world, { name, query, body }) => {
-    if (query.updateMask !== 'ttl' || body.ttl !== '0s') throw new ApiError(400, 'Invalid update.');
-    const expiresAtMs = Date.now() + world.options.subscriptionLifeMs;
-    return operationOf(world, wire(Object.assign(live(world, name), { expiresAtMs })));
-  }),
+  route<{ ttl: string }>(
+    'subscriptions.patch',
+    'PATCH /v1/(subscriptions/*)',
+    HEARING,
+    (world, { name, query, body }) => {
+      if (query.updateMask !== 'ttl' || body.ttl !== '0s') throw new ApiError(400, 'Invalid update.');
+      const expiresAtMs = Date.now() + world.options.subscriptionLifeMs;
+      return operationOf(world, wire(Object.assign(live(world, name), { expiresAtMs })));
+    },
+  ),
 
   route('subscriptions.reactivate', 'POST /v1/(subscriptions/*):reactivate', HEARING, (world, { name }) =>
     operationOf(world, wire(Object.assign(live(world, name), { state: 'ACTIVE' }))),

@@ -43,15 +43,20 @@ export class Topic {
       if (name !== PULL_SUBSCRIPTION) throw new ApiError(404, 'Resource not found.');
     };
     return [
-      route<{ maxMessages: number; returnImmediately?: boolean }>('pubsub.pull', on('pull'), PUBSUB, async (_, { name, body, signal }) => {
-        check(name);
-        for (const endMs = Date.now() + LONGEST_PULL_MS; !signal.aborted; await sleep(POLL_INTERVAL_MS)) {
-          const receivedMessages = this.#lease(body.maxMessages);
-          if (receivedMessages.length > 0) return { receivedMessages };
-          if (body.returnImmediately || Date.now() > endMs) break;
-        }
-        return {};
-      }),
+      route<{ maxMessages: number; returnImmediately?: boolean }>(
+        'pubsub.pull',
+        on('pull'),
+        PUBSUB,
+        async (_, { name, body, signal }) => {
+          check(name);
+          for (const endMs = Date.now() + LONGEST_PULL_MS; !signal.aborted; await sleep(POLL_INTERVAL_MS)) {
+            const receivedMessages = this.#lease(body.maxMessages);
+            if (receivedMessages.length > 0) return { receivedMessages };
+            if (body.returnImmediately || Date.now() > endMs) break;
+          }
+          return {};
+        },
+      ),
       route<{ ackIds: string[] }>('pubsub.acknowledge', on('acknowledge'), PUBSUB, (_, { name, body }) => {
         check(name);
         for (const ackId of body.ackIds) {

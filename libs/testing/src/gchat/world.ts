@@ -137,7 +137,8 @@ export class World extends EventEmitter {
 
   /** An expired one is deleted. */
   subscriptionTo(space: string): Subscription | undefined {
-    for (const [name, { expiresAtMs }] of this.subscriptions) if (expiresAtMs <= Date.now()) this.subscriptions.delete(name);
+    for (const [name, { expiresAtMs }] of this.subscriptions)
+      if (expiresAtMs <= Date.now()) this.subscriptions.delete(name);
     return [...this.subscriptions.values()].find((subscription) => subscription.space === space);
   }
 }
@@ -145,5 +146,13 @@ export class World extends EventEmitter {
 export function wireSpace({ name, spaceType, displayName, spaceDetails, externalUserAllowed }: Space): object {
   const direct = spaceType === 'DIRECT_MESSAGE';
   const kind = { type: direct ? 'DM' : 'ROOM', singleUserBotDm: direct || undefined };
-  return { name, spaceType, displayName, spaceDetails, externalUserAllowed, ...kind, spaceThreadingState: 'THREADED_MESSAGES' };
+  return {
+    name,
+    spaceType,
+    displayName,
+    spaceDetails,
+    externalUserAllowed,
+    ...kind,
+    spaceThreadingState: 'THREADED_MESSAGES',
+  };
 }

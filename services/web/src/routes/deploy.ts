@@ -34,7 +34,7 @@ export interface Connector {
 const PlatformView = z.object({
   id: z.string(),
   state: z.enum(['connected', 'disconnected', 'not installed', 'not set up']),
-  via: z.enum(['http', 'socket']).nullable(),
+  via: z.enum(['http', 'socket', 'pull']).nullable(),
   cause: z.string().nullable().describe('Why it is disconnected. For admins.'),
   asks_workspace: z.boolean().describe("Connecting needs a workspace's id."),
 });
