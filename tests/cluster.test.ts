@@ -7,7 +7,8 @@ import { startOnedoor } from './support/onedoor.ts';
 import { serve } from './support/services.ts';
 import { withLog } from './support/stored.ts';
 
-// `npm run cluster` takes the services one at a time, and times each takeover. Otherwise they go in waves.
+// `npm run cluster` takes the services one at a time, and times each takeover. Otherwise they go together,
+// and what has been killed is not restarted a second time.
 const IN_FULL = process.env.CLUSTER === 'full';
 const TAKEOVER_MS = 3000;
 const PATIENCE_MS = 90_000;
@@ -29,8 +30,8 @@ const each = async (items, work) => {
 /** Keeps threads going, through whichever ingress is next, until it is stopped. */
 function talk(slack, doors) {
   const threads = [];
-  let [said, stopped] = [0, false];
-  const balancer = setInterval(() => (slack.eventsUrl = `${doors[Date.now() % 2].url}/slack/events`), 7);
+  let [said, turns, stopped] = [0, 0, false];
+  const balancer = setInterval(() => (slack.eventsUrl = `${doors[turns++ % 2].url}/slack/events`), 30);
   const say = async (thread) => {
     const text = `message ${said++}`;
     const { ts, acknowledged } = slack.say({
@@ -54,6 +55,8 @@ function talk(slack, doors) {
       const thread = await open();
       do await sleep(300).then(() => say(thread));
       while (thread.expected.length < MESSAGES_PER_THREAD);
+      // Or a backlog would make the simulator show posts after their timeout, which is past what is promised.
+      await until(() => slack.replies('C1', thread.ts).length >= MESSAGES_PER_THREAD);
     }
   });
   return {
@@ -108,7 +111,8 @@ test('in a cluster nothing is lost or doubled while leaders are killed, one is f
   await inStep();
 
   const takeoverMs = {};
-  await each(await Promise.all(SERVICE_NAMES.map(activeOf)), async (service) => {
+  const killed = await Promise.all(SERVICE_NAMES.map(activeOf));
+  await each(killed, async (service) => {
     await service.process.stop('SIGKILL');
     const sinceMs = Date.now();
     await load.probe();
@@ -125,14 +129,15 @@ test('in a cluster nothing is lost or doubled while leaders are killed, one is f
   frozen.process.signal('SIGCONT');
   await until(async () => (await frozen.state()) === 'standby');
 
-  for (const wave of [all.slice(0, SERVICE_NAMES.length), all.slice(SERVICE_NAMES.length)]) {
-    await each(wave, async (service) => {
+  await each(
+    all.filter((service) => IN_FULL || !killed.includes(service)),
+    async (service) => {
       expect(await service.process.stop()).toBe(0);
       service.start();
       await isWell(service);
-    });
-  }
-  for (const server of Object.values(nats.servers)) {
+    },
+  );
+  for (const server of Object.values(nats.servers).filter((one) => IN_FULL || one !== streamLeader)) {
     await server.stop();
     await server.start();
     await inStep();

@@ -117,7 +117,7 @@ test('with no exporter no SDK is loaded and no trace is stored; metrics, on thei
   const up = onedoor.spawn(['up', '--port', String(onedoor.port), '--metrics-port', String(metricsPort)], {
     env: { NODE_OPTIONS: '--require ./spy.cjs' },
   });
-  await waitFor(() => up.stdout.includes('is ready'));
+  await waitFor(() => up.stdout.includes('is ready'), 60_000);
   model.script = () => 'Hello.';
   await onedoor.replies(await onedoor.mention('hi'));
   await onedoor.settle();

@@ -15,7 +15,8 @@ export function natsOptions(url: string, files: NatsFiles): NodeConnectionOption
   return {
     servers: servers.map((server) => server.host),
     ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
+    // The client's parser wants each line, the last one too, to end with a bare line feed.
+    ...(creds && { authenticator: credsAuthenticator(Buffer.from(`${creds.replaceAll('\r', '')}\n`)) }),
     // With this set, the client refuses a server that offers no TLS.
     ...((servers[0]?.protocol === 'tls:' || ca || cert) && { tls: { ca, cert, key } }),
   };

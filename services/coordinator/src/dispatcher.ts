@@ -1,3 +1,4 @@
+import { createInbox } from '@nats-io/transport-node';
 import {
   HEARTBEAT_INTERVAL_MS,
   type Heartbeat,
@@ -18,6 +19,8 @@ interface Attempt {
   /** When it was offered, or last claimed. Undefined while it waits for a runner. */
   seenTick?: number;
   runner?: Runner;
+  /** A heartbeat has listed it. */
+  claimed?: boolean;
 }
 
 interface Runner {
@@ -35,6 +38,8 @@ export class Dispatcher {
   /** By agent, so that they can take turns. */
   readonly #waiting = new Map<string, Set<Attempt>>();
   readonly #runners = new Map<string, Runner>();
+  /** Runners send no replies, so all that comes here is NATS saying that nobody listens for an order. */
+  readonly #bounces = createInbox();
   readonly #close: () => void;
   #opened = false;
   #tick = 0;
@@ -46,9 +51,13 @@ export class Dispatcher {
     const heartbeats = log.nats.subscribe(runnerSubjects.heartbeats, {
       callback: (error, message) => void (error || this.#hear(message.json())),
     });
+    const bounces = log.nats.subscribe(`${this.#bounces}.*`, {
+      callback: (error, message) => void (error || this.#giveUpOn(message.subject.slice(this.#bounces.length + 1))),
+    });
     const timer = setInterval(() => log.isConnected() && this.#countTick(), HEARTBEAT_INTERVAL_MS);
     this.#close = () => {
       heartbeats.unsubscribe();
+      bounces.unsubscribe();
       clearInterval(timer);
     };
   }
@@ -86,7 +95,7 @@ export class Dispatcher {
     const drop: string[] = [];
     for (const id of attempts) {
       const attempt = this.#attempts.get(id);
-      if (attempt) this.#assign(attempt, runner);
+      if (attempt) this.#assign(Object.assign(attempt, { claimed: true }), runner);
       else drop.push(id);
     }
     if (drop.length > 0) void this.#order(runner, { drop });
@@ -97,6 +106,15 @@ export class Dispatcher {
     if (attempt.runner !== runner) runner.load++;
     attempt.runner = runner;
     attempt.seenTick = this.#tick;
+  }
+
+  /** Its offers are lost at the next tick. What it has claimed keeps its time, as it may only be reconnecting. */
+  #giveUpOn(runnerId: string): void {
+    if (!this.#runners.delete(runnerId)) return;
+    for (const attempt of this.#attempts.values()) {
+      if (attempt.runner?.runnerId === runnerId && !attempt.claimed)
+        attempt.seenTick = this.#tick - ATTEMPT_LOST_AFTER_TICKS;
+    }
   }
 
   #countTick(): void {
@@ -153,7 +171,7 @@ export class Dispatcher {
   async #order({ runnerId }: Runner, orders: Omit<Orders, 'term'>): Promise<void> {
     try {
       const payload = await pack(this.#log.files, JSON.stringify({ term: this.#term, ...orders }));
-      this.#log.nats.publish(runnerSubjects.orders(runnerId), payload);
+      this.#log.nats.publish(runnerSubjects.orders(runnerId), payload, { reply: `${this.#bounces}.${runnerId}` });
     } catch {
       // An offer that did not go out is never claimed, and so is declared lost.
     }

@@ -18,7 +18,7 @@ interface Answer {
 
 /** Slack's events, clicks and commands. A 200 means that it is on disk. */
 export async function slackEventsRoute(app: FastifyInstance, options: IngressOptions): Promise<void> {
-  const logger = options.logger.child({ service: 'ingress-slack' });
+  const { logger } = options;
   const complainedAtMs = new Map<number, number>();
 
   app.removeAllContentTypeParsers();
