@@ -229,8 +229,9 @@ test('sessions and the audit are paged by cursor, with nothing lost or repeated'
   const runs = [];
   for (const key of ['p', 'q', 'r', 'p'])
     runs.push(await chat(ann, `${key}${runs.length}`, { conversation_key: key, wait: true }));
-  const titles = (await all(ann, '/sessions?scope=chats', 2)).map(({ title }) => title);
-  expect([titles.slice(0, 3), new Set(titles).size]).toEqual([['p0', 'r2', 'q1'], titles.length]);
+  const sessions = await all(ann, '/sessions?scope=chats', 2);
+  expect(sessions.slice(0, 3).map(({ title }) => title)).toEqual(['p0', 'r2', 'q1']);
+  expect(sessions).toEqual(await all(ann, '/sessions?scope=chats', 500));
 
   const inSession = await all(operator, `/audit?session=${runs[0].session_id}`, 2);
   expect(inSession.map(({ type }) => type)).toEqual(

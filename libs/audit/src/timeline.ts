@@ -44,7 +44,7 @@ export function timelineOf({ run, steps, approvals, parts }: RunRecords): Moment
 
 function reasonFor({ desk, addressed, sender, parent, job, turn, private: isPrivate }: RunRow): string {
   if (parent) return `Run ${parent.runId} delegated it.`;
-  if (job) return `The ${job.source.kind} ${job.source.id} started it.`;
+  if (job) return `The ${job.source.kind} ${job.source.id.split('/')[0]} started it.`;
   if (!sender) return 'The request named this agent.';
   if (desk) return "It was written in the agent's own room.";
   if (isPrivate) return 'It is a direct message.';
