@@ -29,6 +29,14 @@ export function addRecordCommands(
   add(program, 'import <file>', 'restore an archive into a new data folder, or into empty servers')
     .option(...config)
     .action(async (file, options) => (await backup()).importRecord(file, options));
+  add(program, 'erase', 'remove text and files from every view, for good, and keep the audit trail')
+    .option('--person <email>', 'what this person said, and the answers to it')
+    .option('--session <id>', 'all that was said in this session')
+    .option('--agent <id>', 'all that was said to this agent, and by it')
+    .action(async (options) => (await import('./erase.ts')).eraseText(options));
+  add(program, 'compact', 'write the log again without erased text. Onedoor must be stopped').action(async (options) =>
+    (await import('./erase.ts')).compactLog(options),
+  );
   add(program, 'resume', 'let a restored system take up its work').action(async (options) =>
     (await backup()).resume(options),
   );

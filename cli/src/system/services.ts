@@ -6,6 +6,7 @@ import type { Installations } from '@onedoor/slack';
 import type { FastifyInstance } from 'fastify';
 import { LINK_READERS } from './links.ts';
 import { ROOM_NAME_RULES, SUBSCRIBING_PLATFORMS } from './platforms.ts';
+import { withRetention } from './retention.ts';
 import { SERVICE_NAMES, type Service } from './service-names.ts';
 import { workerEnvironment } from './worker-environment.ts';
 
@@ -24,7 +25,8 @@ export interface Started extends RunningService {
 
 /** Each loads only when it is started. */
 export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> = {
-  coordinator: async (setting) => (await import('@onedoor/coordinator')).startCoordinator(setting),
+  coordinator: async (setting) =>
+    withRetention(setting, (await import('@onedoor/coordinator')).startCoordinator(setting)),
 
   scheduler: async (setting) => (await import('@onedoor/scheduler')).startScheduler(setting, setting.platforms),
 

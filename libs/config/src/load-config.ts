@@ -21,7 +21,8 @@ import { type LineProblem, readYaml } from './yaml-source.ts';
 
 export const DEFAULT_CONFIG_FILE = 'onedoor.yaml';
 
-export interface Config extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'catchUp' | 'delivery' | 'storage'> {
+export interface Config
+  extends Pick<ConfigFile, 'url' | 'signIn' | 'slack' | 'catchUp' | 'delivery' | 'retention' | 'storage'> {
   /** Undefined when there is no file, and the guide runs. */
   file: string | undefined;
   environment: Environment;
@@ -117,7 +118,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
   }
   if (problems.length > 0) refuseKeys(problems);
 
-  const { url, signIn, slack, catchUp, delivery, storage } = parsed.data;
+  const { url, signIn, slack, catchUp, delivery, retention, storage } = parsed.data;
   const definitions = definitionsOf(parsed.data, baseDir);
   return {
     file: present ? path : undefined,
@@ -128,6 +129,7 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
     gchat,
     catchUp,
     delivery,
+    retention,
     storage,
     definitions,
     webhookSecrets: webhookSecretsOf(parsed.data.workflows),

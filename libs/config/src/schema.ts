@@ -158,6 +158,7 @@ export const ConfigFile = z.strictObject({
   delivery: z
     .strictObject({ maxAge: Duration.prefault('24h'), previewsPerMinute: Whole(0, 100_000).default(20) })
     .prefault({}),
+  retention: Duration.optional(),
   storage: z.strictObject({ size: Size.prefault('8GB'), replicas: Whole(1, 5).default(1) }).prefault({}),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;

@@ -97,6 +97,8 @@ const content = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).o
 export const DeliveryRequested = event('delivery.requested', {
   deliveryId: Id,
   runId: runId.optional(),
+  /** What a scheduled post is for. An erasure follows it. */
+  source: Source.optional(),
   to: Destination,
   author: Author.optional(),
   /** Adds Approve and Deny buttons, which give way to the outcome when the approval ends. */

@@ -15,6 +15,8 @@ export function advance(to: Destination, decision: Decision, policy: Policy): vo
       decision.emit({ type: 'preview.closed', previewId: preview.previewId, partId });
     } else if (part.preview?.onlyIfShown && !part.replaces) {
       decision.emit({ type: 'part.skipped', partId, reason: 'No preview was showing.' });
+    } else if (part.text === undefined && !part.removes) {
+      decision.emit({ type: 'part.skipped', partId, reason: 'Its text was erased.' });
     } else if (!part.inDoubt && isTooOld(part, decision, policy)) {
       const reason = `It could not be sent within delivery.maxAge. ${part.reason ?? ''}`.trim();
       decision.emit({ type: part.file ? 'part.skipped' : 'part.died', partId, reason });

@@ -5,4 +5,4 @@ export { checkArchive, importArchive } from './import.ts';
 export { type ErasureScope, type Ledger, readLedger, writeLedger } from './ledger.ts';
 export { lastSequence, readLog } from './read-through.ts';
 export { type Rebuild, rebuild, verify } from './rebuild.ts';
-export { addressOf, type Stretch } from './strikes.ts';
+export { addressOf, type Stretch, Strikes } from './strikes.ts';

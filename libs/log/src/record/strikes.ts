@@ -22,11 +22,14 @@ export class Strikes {
     }
   }
 
+  has(address: number): boolean {
+    return this.#overlaps(address, address);
+  }
+
   applyTo<Struck extends Pick<Commit, 'sequence' | 'events'>>(commit: Struck): Struck {
     if (!this.#touches(commit.sequence)) return commit;
     for (const [index, event] of commit.events.entries()) {
-      const address = addressOf(commit.sequence, index);
-      if (this.#overlaps(address, address)) delete (event as { content?: unknown }).content;
+      if (this.has(addressOf(commit.sequence, index))) delete (event as { content?: unknown }).content;
     }
     return commit;
   }

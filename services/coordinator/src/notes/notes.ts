@@ -21,7 +21,7 @@ export const notes: Table<NoteRow> = {
 
 export const noteEvolvers = {
   'note.saved': ({ note, content, atMs }, rows) =>
-    rows.put(notes, note.noteId, { ...note, savedAtMs: atMs, ...content }),
+    content ? rows.put(notes, note.noteId, { ...note, savedAtMs: atMs, ...content }) : rows.delete(notes, note.noteId),
   'note.forgotten': ({ noteId }, rows) => rows.delete(notes, noteId),
 } satisfies SliceEvolvers;
 

@@ -22,7 +22,7 @@ export async function fetchAttachments(
       totalBytes >= MAX_TURN_BYTES
         ? skip('The files before it are already over 100 MB.')
         : 'digest' in file
-          ? await log.files.get(file.digest)
+          ? ((await log.files.find(file.digest)) ?? skip('It has been erased.'))
           : await platforms(to?.platform ?? '', to?.workspace)
               ?.download(file)
               .catch((error) => skip(messageOf(error)));

@@ -58,8 +58,8 @@ export function post(decision: Decision, targets: Target[], text: string, sendin
   }
 }
 
-function deliver(decision: Decision, { postId: deliveryId, runId, to, author, text = '' }: PostRow): void {
-  decision.emit({ type: 'delivery.requested', deliveryId, runId, to, author, content: { text } });
+function deliver(decision: Decision, { postId: deliveryId, runId, source, to, author, text = '' }: PostRow): void {
+  decision.emit({ type: 'delivery.requested', deliveryId, runId, source, to, author, content: { text } });
 }
 
 export function takeLocation(result: LocateResult, decision: Decision, listeners: Listeners): void {

@@ -30,6 +30,9 @@ export function artifactRoutes(api: Api, context: ApiContext): void {
     }
     if (link.expires * 1000 < Date.now()) await visibleRun(db, await authenticate(context, request), link.runId);
 
+    const bytes = await log.files.find(link.digest);
+    if (!bytes) throw new Problem(404, 'not_found', 'This file has been erased.');
+
     const type = mime.getType(link.name) ?? 'application/octet-stream';
     const fileName = encodeURIComponent(link.name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
     return reply
@@ -39,6 +42,6 @@ export function artifactRoutes(api: Api, context: ApiContext): void {
         `${SHOWN_INLINE.test(type) ? 'inline' : 'attachment'}; filename*=UTF-8''${fileName}`,
       )
       .header('content-security-policy', "sandbox; default-src 'none'")
-      .send(await log.files.get(link.digest));
+      .send(bytes);
   });
 }
