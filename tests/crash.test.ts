@@ -12,9 +12,11 @@ const THREADS = 200;
 const MESSAGES_PER_THREAD = 10;
 
 const FILLER = ' and on'.repeat(2000);
-const AGENT = `import { setTimeout as sleep } from 'node:timers/promises';
+const AGENT = `import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 export default async function* ({ text, history, artifact }) {
   yield text;
+  while (text === 'held' && !existsSync(new URL('release', import.meta.url))) await sleep(100);
   await sleep(text.includes('slow') ? 1200 : text.length * 5);
   yield ' after ' + history.length / 2;
   if (text.includes('long')) yield '${FILLER}';
@@ -57,6 +59,10 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
   });
   const { slack } = onedoor;
   const services = [...Object.values(await serveAll(onedoor)), await serve(onedoor, 'web')];
+  // Whatever the timing, one stream is open through as many kills as there are victims.
+  const heldTs = await onedoor.mention('held');
+  const held = await waitFor(() => slack.replies('C1', heldTs)[0]);
+
   for (const kind of ['accept-and-drop', 'accept-and-500', 'drop']) {
     for (const method of FAULTY) {
       const share = method === 'chat.postMessage' ? 0.01 : 0.03;
@@ -88,7 +94,7 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
       await waitFor(() => said >= (kills + 0.7) * share, 200_000);
       await sleep(forKills() * 100);
       await victim();
-      kills++;
+      if (++kills === victims.length / KILLS_OF_EACH) await onedoor.write('release', '');
     }
   })();
 
@@ -118,18 +124,20 @@ test(`no acknowledged message is lost, doubled or out of order, whatever is kill
     150_000,
   );
   const answered = "select 1 from parts where status = 'delivered' and key like '%.0'";
-  await waitFor(async () => (await onedoor.query(answered)).length === total, 60_000);
+  await waitFor(async () => (await onedoor.query(answered)).length >= total + 1, 60_000);
   await onedoor.settle();
   for (const { threadTs, texts } of threads) {
     const replies = slack.replies('C1', threadTs);
     expect(replies.filter((reply) => !isFinished(reply) || reply.streaming_state === 'in_progress')).toEqual([]);
-    expect(replies).toHaveLength(MESSAGES_PER_THREAD + texts.filter((text) => text.includes('long')).length);
     expect(replies.map(({ text }) => text.replace(/\(http.*\)/, '')).join('')).toBe(texts.map(answerOf).join(''));
+    expect(replies).toHaveLength(MESSAGES_PER_THREAD + texts.filter((text) => text.includes('long')).length);
     expect(slack.uploads('C1', threadTs).map(({ bytes }) => bytes.toString())).toEqual(
       texts.filter((text) => text.includes('file')),
     );
   }
-  expect(slack.calls.filter(({ method }) => method === 'chat.startStream').length).toBeGreaterThan(20);
+  expect(slack.replies('C1', heldTs)).toMatchObject([
+    { ts: held.ts, text: 'held after 0', streaming_state: 'completed' },
+  ]);
   expect(slack.replies('C1')).toEqual([]);
   expect(slack.calls.filter(({ fault }) => fault).length).toBeGreaterThan(20);
 });
