@@ -17,6 +17,7 @@ export interface BenchOptions {
 }
 
 export interface Bench {
+  scope: Scope;
   quick: boolean;
   rounds: number;
   /** How long a round of load lasts, and so does a warm-up. */
@@ -26,7 +27,7 @@ export interface Bench {
   /** Every system to compare, warmed up. Each idles while another is timed. */
   systems(): Promise<System[]>;
   /** An Onedoor on empty data, for a measure that others would disturb. `agent` is a module's source. */
-  freshOnedoor(name: string, agent?: string): Promise<Onedoor>;
+  freshOnedoor(name: string, agent?: string, config?: object): Promise<Onedoor>;
 }
 
 export type Measure = (bench: Bench) => Promise<Row[]>;
@@ -45,8 +46,8 @@ export async function createBench(scope: Scope, { systems, quick, profileDir }: 
     await turnsPerSecond(system.slack.turn, roundMs);
     return system;
   }
-  const freshOnedoor: Bench['freshOnedoor'] = async (name, agent) =>
-    startOnedoor(await placeFor(name), { agent, profileDir });
+  const freshOnedoor: Bench['freshOnedoor'] = async (name, agent, config) =>
+    startOnedoor(await placeFor(name), { agent, config, profileDir });
 
   let shared: Promise<Onedoor> | undefined;
   const onedoor = (): Promise<Onedoor> => (shared ??= freshOnedoor('onedoor').then(warmedUp));
@@ -60,5 +61,13 @@ export async function createBench(scope: Scope, { systems, quick, profileDir }: 
     return started;
   }
   let all: Promise<System[]> | undefined;
-  return { quick, rounds: quick ? 1 : ROUNDS, roundMs, onedoor, systems: () => (all ??= startAll()), freshOnedoor };
+  return {
+    scope,
+    quick,
+    rounds: quick ? 1 : ROUNDS,
+    roundMs,
+    onedoor,
+    systems: () => (all ??= startAll()),
+    freshOnedoor,
+  };
 }

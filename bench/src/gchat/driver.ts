@@ -37,7 +37,10 @@ export function createGchatTurn(url: string, { googleKey, replies }: GchatStandI
       thread,
       space,
     };
-    const body = { commonEventObject: { hostApp: 'CHAT' }, chat: { user, eventTime, messagePayload: { space, message } } };
+    const body = {
+      commonEventObject: { hostApp: 'CHAT' },
+      chat: { user, eventTime, messagePayload: { space, message } },
+    };
     const startMs = performance.now();
     const replied = replies.expect(thread.name, answer);
     await post(pool, PATH, headers, JSON.stringify(body));

@@ -17,5 +17,7 @@ export const gchat: Measure = async (bench) => {
   const [samples, slack] = await interleave(bench.rounds, turns, rate);
   await onedoor.stop();
   const ratio = ratioOf('to its Slack turns', samples, slack);
-  return [{ what: `${IN_FLIGHT} Google Chat turns in flight`, samples, unit: 'turns/s', ratio, target: { atLeast: 0.5 } }];
+  return [
+    { what: `${IN_FLIGHT} Google Chat turns in flight`, samples, unit: 'turns/s', ratio, target: { atLeast: 0.5 } },
+  ];
 };

@@ -4,6 +4,7 @@ import { dueAutomations, idleAutomations } from './automations.ts';
 import { burst } from './burst.ts';
 import { consolePages } from './console.ts';
 import { firstWords } from './first-words.ts';
+import { gchat } from './gchat.ts';
 import { help } from './help.ts';
 import { largeAnswer } from './large-answer.ts';
 import { latency } from './latency.ts';
@@ -22,6 +23,7 @@ export const MEASURES: Record<string, Measure> = {
   restart,
   'large-answer': largeAnswer,
   'first-words': firstWords,
+  gchat,
   storage,
   'due-automations': dueAutomations,
   'idle-automations': idleAutomations,

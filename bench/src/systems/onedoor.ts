@@ -22,6 +22,7 @@ export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
   api(): Promise<RunsClient>;
   stores(): Promise<{ pid: number; url: string; natsUrl: string; databaseUrl: string }>;
   dir: string;
+  url: string;
   stop(): Promise<void>;
   /** Starts again, on the same data and port, and waits until it is ready. */
   up(): Promise<void>;
@@ -30,11 +31,11 @@ export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
 /** The built `onedoor up`, with its private servers. */
 export async function startOnedoor(
   place: Place,
-  { agent = ECHO, profileDir }: { agent?: string; profileDir?: string },
+  { agent = ECHO, config, profileDir }: { agent?: string; config?: object; profileDir?: string },
 ): Promise<Onedoor> {
   const { scope, dir } = place;
   const { title } = SYSTEMS.onedoor;
-  await writeFile(join(dir, 'onedoor.yaml'), stringify(CONFIG));
+  await writeFile(join(dir, 'onedoor.yaml'), stringify({ ...CONFIG, ...config }));
   await writeFile(join(dir, 'agent.mjs'), agent);
   const standIn = await startStandIn(title, scope);
   const port = await freePort();
@@ -58,6 +59,7 @@ export async function startOnedoor(
   return {
     name: 'onedoor',
     dir,
+    url,
     slack: createDriver(title, url, standIn, scope),
     streamStarts: standIn.streamStarts,
     async api() {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Config, DEFAULT_CONFIG_FILE, loadConfig, sealCredentials } from '@onedoor/config';
 import { type Command, type CommandOf, messageOf, OnedoorError, signInLink } from '@onedoor/contracts';
+import { endpointOf } from '@onedoor/gchat';
 import type { Log } from '@onedoor/log';
 import { lockDataDir, type PrivateServer, type ServerOptions, startNats, startPostgres } from '@onedoor/servers';
 import { createLogger } from '@onedoor/telemetry';
@@ -120,7 +121,11 @@ async function startStores({ environment }: Config, dataDir: string, lifetime: L
   return { natsUrl, databaseUrl, rootKey: environment.ONEDOOR_SECRET || readRootKey(dataDir) || makeRootKey(dataDir) };
 }
 
-function welcome({ file, slack, definitions, url: publicUrl }: Config, url: string, data: string | undefined): string {
+function welcome(
+  { file, slack, gchat, definitions, url: publicUrl }: Config,
+  url: string,
+  data: string | undefined,
+): string {
   const cli = process.env.npm_lifecycle_event ? 'npm run -s onedoor --' : 'onedoor';
   const where = data ? ` --data ${data}` : '';
   const [firstAgent, first] = Object.entries(definitions.agents)[0] ?? [];
@@ -138,6 +143,11 @@ function welcome({ file, slack, definitions, url: publicUrl }: Config, url: stri
       : slack
         ? `  Slack sends to   ${(publicUrl ?? url).replace(/\/$/, '')}/slack/events`
         : '  Connect Slack    docs/slack.md',
+    ...(gchat
+      ? [
+          `  Google Chat      ${gchat.connection === 'http' ? `sends to ${endpointOf(publicUrl ?? url)}` : `publishes to ${gchat.topic}`}`,
+        ]
+      : []),
     '',
   ].join('\n');
 }
