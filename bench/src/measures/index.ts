@@ -9,6 +9,7 @@ import { help } from './help.ts';
 import { largeAnswer } from './large-answer.ts';
 import { latency } from './latency.ts';
 import { longSession } from './long-session.ts';
+import { replay } from './replay.ts';
 import { restart } from './restart.ts';
 import { storage } from './storage.ts';
 import { throughput } from './throughput.ts';
@@ -25,6 +26,7 @@ export const MEASURES: Record<string, Measure> = {
   'first-words': firstWords,
   gchat,
   storage,
+  replay,
   'due-automations': dueAutomations,
   'idle-automations': idleAutomations,
   console: consolePages,
