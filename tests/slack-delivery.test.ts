@@ -132,6 +132,19 @@ describe('while the outbox runs', () => {
   });
 });
 
+test('a post that Slack takes only after our request has timed out is not sent again', async () => {
+  const onedoor = await startOnedoor();
+  onedoor.slack.inject({ method: 'chat.postMessage', fault: { kind: 'delay', ms: 14_000 } });
+  const threadTs = await onedoor.mention('hello');
+  await onedoor.replies(threadTs);
+  await onedoor.settle();
+  expect(await partsOf(onedoor, threadTs)).toMatchObject([
+    { status: 'delivered', reason: expect.stringContaining('did not answer') },
+  ]);
+  expect(posts(onedoor.slack, threadTs)).toHaveLength(1);
+  expect(onedoor.slack.calls.filter(({ method }) => method === 'conversations.replies')).toHaveLength(1);
+});
+
 test('a reply that Slack accepted just before a crash is not sent again, through two restarts', async () => {
   const onedoor = await startOnedoor();
   onedoor.slack.inject({ method: 'chat.postMessage', fault: { kind: 'accept-and-hang' } });

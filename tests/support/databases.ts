@@ -23,15 +23,26 @@ export async function createDatabase() {
   };
 }
 
+const TABLES = "select tablename from pg_tables where schemaname = 'public' and tablename not like 'kysely%'";
+const idle = [];
+
+/** Lends a database with no row in it. They are reused, since making the tables would cost more than most tests. */
+export async function withEmptyDatabase(work) {
+  const { url } = idle.pop() ?? (await createDatabase());
+  await work(url);
+  await withConnection(url, async (query) =>
+    query((await query(TABLES)).map(({ tablename }) => `delete from ${tablename};`).join('')),
+  );
+  idle.push({ url });
+}
+
 /** Every row of every projection, and the checkpoints, as of one instant. */
 export function snapshotOf(url) {
   return withConnection(url, async (query) => {
-    await query('begin isolation level repeatable read');
-    const snapshot = {};
-    const tables = await query(
-      "select tablename from pg_tables where schemaname = 'public' and tablename not like 'kysely%'",
+    const columns = (await query(TABLES)).map(
+      ({ tablename }) =>
+        `(select coalesce(json_agg(t), '[]') from (select * from ${tablename} order by 1) t) as ${tablename}`,
     );
-    for (const { tablename } of tables) snapshot[tablename] = await query(`select * from ${tablename} order by 1`);
-    return snapshot;
+    return (await query(`select ${columns}`))[0];
   });
 }

@@ -5,7 +5,7 @@ import { outboxRules } from '@onedoor/outbox';
 import { schedulerRules } from '@onedoor/scheduler';
 import { pino } from 'pino';
 import { expect } from 'vitest';
-import { createDatabase, snapshotOf } from './databases.ts';
+import { snapshotOf, withEmptyDatabase } from './databases.ts';
 
 export const silentLogger = pino({ level: 'silent' });
 
@@ -42,13 +42,13 @@ export async function messagesOf(log, stream) {
 export async function expectReplayToMatch({ natsUrl, databaseUrl }) {
   const live = await snapshotOf(databaseUrl);
   expect(live.checkpoints.length).toBeGreaterThan(0);
-  const empty = await createDatabase();
-  await withLog(natsUrl, async (log) => {
-    for (const { service, sequence } of live.checkpoints)
-      await replay(log, RULES[service], empty.url, Number(sequence));
+  await withEmptyDatabase(async (emptyUrl) => {
+    await withLog(natsUrl, async (log) => {
+      for (const { service, sequence } of live.checkpoints)
+        await replay(log, RULES[service], emptyUrl, Number(sequence));
+    });
+    expect(await snapshotOf(emptyUrl)).toEqual(live);
   });
-  expect(await snapshotOf(empty.url)).toEqual(live);
-  await empty.drop();
   return live;
 }
 

@@ -53,3 +53,8 @@ export function cutToFit(
   const { limit, measure } = policy.limits[to.platform]?.[format] ?? { limit: text.length };
   return splitMarkdown(text, Math.min(limit, atMost), measure);
 }
+
+/** How long a post in doubt is left before it is looked for. A platform that let it time out may still be at work on it. */
+export function doubtMs(tries: number, tookMs: number): number {
+  return tookMs >= PLATFORM_TIMEOUT_MS ? 2 * PLATFORM_TIMEOUT_MS : Math.max(SETTLE_MS, backoffMs(tries));
+}

@@ -1,6 +1,6 @@
 import type { PostResult, PreviewFacts, PreviewRow } from '@onedoor/contracts';
 import { advance } from './advance.ts';
-import { backoffMs, type Decision, INHERITED_WAIT_MS, type Policy, RATE_LIMITED, SETTLE_MS } from './policy.ts';
+import { type Decision, doubtMs, INHERITED_WAIT_MS, type Policy, RATE_LIMITED } from './policy.ts';
 import { keyOfLane, lanes, previews, stages } from './tables.ts';
 
 export interface PreviewResult {
@@ -35,7 +35,8 @@ export function takePreviewResult(result: PreviewResult, decision: Decision, pol
   if (outcome.kind === 'ready') open(preview, decision);
   else if (outcome.kind === 'sent') decision.emit({ type: 'preview.shown', previewId, messageId: outcome.messageId });
   else if (outcome.kind === 'inherited') doubt(INHERITED_WAIT_MS);
-  else if (outcome.kind === 'unknown' && patient) doubt(Math.max(SETTLE_MS, backoffMs(tries)));
+  else if (outcome.kind === 'unknown' && patient)
+    doubt(doubtMs(tries, checking ? 0 : decision.nowMs - (preview.openedAtMs ?? 0)));
   else if (outcome.kind === 'rate-limited' && checking && patient) doubt(outcome.retryAfterMs);
   else {
     const reason = 'cause' in outcome ? outcome.cause : RATE_LIMITED;

@@ -5,11 +5,11 @@ import {
   backoffMs,
   cutToFit,
   type Decision,
+  doubtMs,
   INHERITED_WAIT_MS,
   isTooOld,
   type Policy,
   RATE_LIMITED,
-  SETTLE_MS,
 } from './policy.ts';
 import { holds, keyOfRoom, parts } from './tables.ts';
 
@@ -67,7 +67,12 @@ function takeSetback(part: PartRow, outcome: Setback, decision: Decision, policy
       break;
     case 'unknown':
       if (checking && isTooOld(part, decision, policy)) die(`It may or may not have been posted. ${outcome.cause}`);
-      else postpone(Math.max(SETTLE_MS, backoffMs(tries)), true, outcome.cause);
+      else
+        postpone(
+          doubtMs(tries, checking || part.replaces ? 0 : decision.nowMs - (part.triedAtMs ?? 0)),
+          true,
+          outcome.cause,
+        );
       break;
     case 'rate-limited': {
       // A limit on reading does not hold back posts.
