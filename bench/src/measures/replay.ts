@@ -13,12 +13,18 @@ export const replay: Measure = async (bench) => {
   const turns = bench.quick ? 500 : 20_000;
   const onedoor = await bench.freshOnedoor('replay');
 
-  async function replayAfter(moreTurns: number, rounds: number): Promise<{ events: number; rates: number[]; peaksMb: number[] }> {
+  async function replayAfter(
+    moreTurns: number,
+    rounds: number,
+  ): Promise<{ events: number; rates: number[]; peaksMb: number[] }> {
     await keepInFlight(onedoor.slack.turn, IN_FLIGHT, times(moreTurns));
     const found = { events: 0, rates: [] as number[], peaksMb: [] as number[] };
     for (let round = 0; round < rounds; round++) {
       const startMs = performance.now();
-      const output = await run(process.execPath, ['--import', REPORT_MEMORY, CLI, 'replay'], { cwd: onedoor.dir, env: cleanEnv() });
+      const output = await run(process.execPath, ['--import', REPORT_MEMORY, CLI, 'replay'], {
+        cwd: onedoor.dir,
+        env: cleanEnv(),
+      });
       const [events = 0, peakKb = 0] = (output.match(/\d+/g) ?? []).map(Number);
       found.events = events;
       found.rates.push((events * 1000) / (performance.now() - startMs));

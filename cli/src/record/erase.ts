@@ -1,6 +1,7 @@
 import { erase, type Subject } from '@onedoor/audit';
 import { OnedoorError } from '@onedoor/contracts';
 import { Lease } from '@onedoor/db';
+import { forgetPerson } from '@onedoor/gchat';
 import { compact, type Log, rollCaller } from '@onedoor/log';
 import { type ClientOptions, submit } from '../client.ts';
 import { print, remark } from '../output.ts';
@@ -36,6 +37,7 @@ export function eraseText(options: EraseOptions): Promise<void> {
       const message = 'Some of that work is still open, and must be ended first. Start Onedoor, and erase again.';
       throw new OnedoorError('erase.open_work', message);
     });
+    if ('person' in subject) await forgetPerson(log.secrets, subject.person);
     if (ended.length > 0) remark(`Ended the work that needed that text: ${ended.join(', ')}.`);
     if (events === 0) return print('Nothing matches, or it is erased already. "onedoor audit" takes the same filters.');
     print(`Erased the text of ${events} events, and ${files} files.`);

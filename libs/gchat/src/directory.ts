@@ -1,8 +1,8 @@
-import { Email, type Person, type Signer } from '@onedoor/contracts';
+import { Email, type Person } from '@onedoor/contracts';
 import { LRUCache } from 'lru-cache';
 import { unless } from './faults.ts';
 import type { Chat, Google } from './google.ts';
-import { tailOf } from './ids.ts';
+import { keyOfEmail, keyOfSelf, keyOfUser, SCOPE, type Store } from './store.ts';
 import type { Space, User } from './wire.ts';
 
 const MEMORY = { max: 50_000, ttl: 10 * 60_000 };
@@ -10,12 +10,6 @@ const MEMORY = { max: 50_000, ttl: 10 * 60_000 };
 const MAX_LINKED_AT_ONCE = 10;
 /** A turn, or an acknowledgement, waits for these. */
 const LOOKUP = { timeout: 3000 };
-
-/** The sealed store that every service shares. */
-export interface Store extends Signer {
-  get(scope: string, name: string): Promise<string | undefined>;
-  set(scope: string, name: string, value: string): Promise<void>;
-}
 
 interface Known extends Partial<Person> {
   /** Where they were first seen. */
@@ -29,7 +23,6 @@ interface Known extends Partial<Person> {
 export class Directory {
   readonly #google: Google;
   readonly #store: Store;
-  readonly #scope: string;
   readonly #noted = new LRUCache<string, Promise<void>>(MEMORY);
   readonly #outsiders = new LRUCache<string, boolean>(MEMORY);
   readonly #tried = new LRUCache<string, true>(MEMORY);
@@ -38,16 +31,18 @@ export class Directory {
   constructor(google: Google, store: Store) {
     this.#google = google;
     this.#store = store;
-    this.#scope = `gchat:${google.settings.projectNumber}`;
   }
 
   async self(): Promise<string | undefined> {
-    this.#self ??= await this.#store.get(this.#scope, 'self');
+    this.#self ??= await this.#store.get(SCOPE, keyOfSelf(this.#google.settings.projectNumber));
     return this.#self;
   }
 
   async noteSelf(user: string): Promise<void> {
-    if (this.#self !== user) await this.#once(`self ${user}`, () => this.#store.set(this.#scope, 'self', user));
+    if (this.#self !== user)
+      await this.#once(`self ${user}`, () =>
+        this.#store.set(SCOPE, keyOfSelf(this.#google.settings.projectNumber), user),
+      );
     this.#self = user;
   }
 
@@ -55,14 +50,14 @@ export class Directory {
     return this.#once(`${user} ${displayName} ${given}`, async () => {
       const [old, email] = [await this.#known(user), Email.safeParse(given).data];
       const known = { name: displayName ?? old?.name, email: email ?? old?.email, space };
-      if (email) await this.#store.set(this.#scope, this.#keyOfEmail(email), user);
+      if (email) await this.#store.set(SCOPE, keyOfEmail(this.#store, email), user);
       // Apart, so that a replica that saw no address cannot write over one that did.
-      if (email || !old?.email) await this.#store.set(this.#scope, keyOfUser(user, !!email), JSON.stringify(known));
+      if (email || !old?.email) await this.#store.set(SCOPE, keyOfUser(user, !!email), JSON.stringify(known));
     });
   }
 
   userOf(email: string): Promise<string | undefined> {
-    return this.#store.get(this.#scope, this.#keyOfEmail(email));
+    return this.#store.get(SCOPE, keyOfEmail(this.#store, email));
   }
 
   async person(user: string): Promise<Person | undefined> {
@@ -120,13 +115,9 @@ export class Directory {
   }
 
   async #known(user: string): Promise<Known | undefined> {
-    const read = (named: boolean): Promise<string | undefined> => this.#store.get(this.#scope, keyOfUser(user, named));
+    const read = (named: boolean): Promise<string | undefined> => this.#store.get(SCOPE, keyOfUser(user, named));
     const json = (await read(true)) ?? (await read(false));
     return json === undefined ? undefined : JSON.parse(json);
-  }
-
-  #keyOfEmail(email: string): string {
-    return `email-${this.#store.sign('gchat-people', email)}`;
   }
 
   #once(key: string, write: () => Promise<void>): Promise<void> {
@@ -137,8 +128,4 @@ export class Directory {
     writing.catch(() => this.#noted.delete(key));
     return writing;
   }
-}
-
-function keyOfUser(user: string, withEmail: boolean): string {
-  return `${withEmail ? 'person' : 'seen'}-${tailOf(user)}`;
 }

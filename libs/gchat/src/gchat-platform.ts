@@ -1,7 +1,7 @@
 import type { GchatSettings } from '@onedoor/config';
 import type { Platform } from '@onedoor/contracts';
 import { createCourier } from './courier.ts';
-import { Directory, type Store } from './directory.ts';
+import { Directory } from './directory.ts';
 import { downloadFile } from './download.ts';
 import { unless } from './faults.ts';
 import { Google } from './google.ts';
@@ -9,6 +9,7 @@ import { endpointOf, tailOf } from './ids.ts';
 import type { App } from './posting.ts';
 import { createPresence, readRoom } from './reading.ts';
 import { createRooms } from './rooms.ts';
+import type { Store } from './store.ts';
 import { createSubscriptions } from './subscriptions.ts';
 
 export function connectApp(settings: GchatSettings, store: Store, url: () => string): App {

@@ -8,4 +8,5 @@ export { type Format, formatOf, type News, readPayload, readPublished } from './
 export { type App, sendPost } from './posting.ts';
 export { probe } from './probes.ts';
 export { validSpaceName } from './spaces.ts';
+export { forgetPerson } from './store.ts';
 export { createTokenCheck, type TokenCheck } from './token-check.ts';

@@ -6,6 +6,8 @@ import type { Route } from './route.ts';
 import { ACCOUNT, ApiError, newId, type World } from './world.ts';
 
 const SCOPE_PREFIX = 'https://www.googleapis.com/auth/';
+// Making a key is slow, so a process's simulators share these.
+const [ACCOUNT_KEY, GOOGLE_KEY] = [new SigningKey(), new SigningKey()];
 
 export interface Call {
   method: string;
@@ -28,9 +30,9 @@ export interface Injection {
 /** Google's side of every call: the token endpoint, the public keys and the APIs. */
 export class Api {
   readonly calls: Call[] = [];
-  readonly accountKey = new SigningKey();
+  readonly accountKey = ACCOUNT_KEY;
   /** The first signs. The others are still published. */
-  readonly googleKeys: SigningKey[] = [new SigningKey()];
+  readonly googleKeys: SigningKey[] = [GOOGLE_KEY];
   /** The scope of each access token that is valid. */
   readonly tokens = new Map<string, string>();
   readonly #injections = new Set<Injection & { times: number }>();

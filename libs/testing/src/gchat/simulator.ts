@@ -13,7 +13,7 @@ export interface GchatSimulator {
   api: Api;
   events: Events;
   actions: Actions;
-  /** A service account's key file, made for this simulator alone. */
+  /** A service account's key file, which only a simulator accepts. */
   keyFile: string;
   /** The config's `gchat` section, but for `credentials`. It names every address, so the client can reach no other. */
   section: Record<string, string | undefined>;
