@@ -7,7 +7,11 @@ import { Code, Status } from '../ui/bits.tsx';
 import { Field, withFields } from '../ui/controls.tsx';
 import { Problem } from '../ui/page.tsx';
 
-const VIA = { socket: 'Messages arrive over a socket.', http: 'Messages arrive over HTTP.' };
+const VIA = {
+  socket: 'Messages arrive over a socket.',
+  http: 'Messages arrive over HTTP.',
+  pull: 'Messages are pulled from a queue.',
+};
 
 export function Platform({ platform }: { platform: PlatformView }): ReactNode {
   const { id, state, via, cause, asks_workspace } = platform;

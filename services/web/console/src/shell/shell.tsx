@@ -1,14 +1,22 @@
 import { Dialog } from '@base-ui/react/dialog';
+import { focusManager, useMutation } from '@tanstack/react-query';
 import { KeyRound, LogOut, Menu, SunMoon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { request } from '../api/client.ts';
-import { LIVE_MS, useAction, useList, useResource, useYou } from '../api/hooks.ts';
+import { LIVE_MS, useList, useResource, useYou } from '../api/hooks.ts';
 import type { ApprovalView, SessionView } from '../api/types.ts';
 import logo from '../logo.svg';
 import { Problem } from '../ui/page.tsx';
 import { PLACES, useShortcuts } from './places.ts';
 import { toggleTheme } from './theme.ts';
+
+async function endLogin(): Promise<void> {
+  // Pauses the polling, which would now be refused. Loading the page afresh then drops all that was read.
+  focusManager.setFocused(false);
+  await request('DELETE', '/login');
+  window.location.assign('/');
+}
 
 export function Brand(): ReactNode {
   return (
@@ -49,7 +57,7 @@ function Sidebar({ onLeave }: { onLeave?(): void }): ReactNode {
   const [location] = useLocation();
   const waiting = useList<ApprovalView>('/approvals', LIVE_MS).items?.length;
   const chats = useResource<{ items: SessionView[] }>('/sessions?scope=chats&limit=15').data?.items ?? [];
-  const signOut = useAction(() => request('DELETE', '/login').then(() => window.location.assign('/')));
+  const signOut = useMutation({ mutationFn: endLogin, onError: () => focusManager.setFocused(undefined) });
   const inChat = chats.some(({ session_id }) => location === `/sessions/${session_id}`);
   const link = (href: string, isHere = location === href) =>
     ({ href, onClick: onLeave, 'aria-current': isHere ? 'page' : undefined }) as const;
