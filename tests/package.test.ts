@@ -82,7 +82,7 @@ test('the package holds its licence and no sources, and depends on just what it 
   for (const name of (await readdir(join(folder, 'dist'))).filter((file) => file.endsWith('.js'))) {
     const code = await readFile(join(folder, 'dist', name), 'utf8');
     for (const [, specifier] of code.matchAll(
-      /(?:^import (?:.* from )?|\bimport\(|\brequire\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm,
+      /(?:^import (?:.* from )?|\bimport\(|\bcreateRequire\(import\.meta\.url\)\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm,
     ))
       if (!isBuiltin(specifier)) imported.add(specifier);
   }
