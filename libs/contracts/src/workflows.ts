@@ -104,6 +104,7 @@ export const WORKFLOW_EVENTS = [
   event('workflow.triggered', {
     workflowId: Handle,
     executionId: Id,
+    person: Id,
     origin: Origin,
     content: z.object({ output: Values, enclosures: Enclosures.optional() }).optional(),
   }),

@@ -64,8 +64,7 @@ async function select(
 
   function erases({ event }: Located): boolean {
     const isEarlier = event.atMs <= orderedAtMs;
-    const sender = event.type === 'workflow.triggered' ? event.content?.sender : undefined;
-    const triggered = !!sender && (names.has(sender) || names.has(`${event.origin?.to?.platform}:${sender}`));
+    const triggered = event.type === 'workflow.triggered' && names.has(event.person);
     if (trail.follow(event, isEarlier && triggered)) return true;
     if (!isEarlier) return false;
     if (event.type === 'session.summarised' || event.type === 'run.briefed') return beside.has(event.runId);

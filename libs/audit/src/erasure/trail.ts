@@ -18,7 +18,7 @@ export interface TrailEvent extends Naming {
   place?: Place;
   sender?: string;
   run?: { runId: string; to?: Destination; parent?: { runId: string }; job?: Naming };
-  content?: Naming & { sender?: unknown; input?: { messageId?: string } };
+  content?: Naming & { input?: { messageId?: string } };
 }
 
 /** Follows text from one piece of work to the next: from a run to its delivery, from an execution to its runs. */

@@ -89,6 +89,14 @@ function take(
   const joinsLate = !followUp && message.place.thread !== undefined;
   const enclosures = files || references || joinsLate ? { files, references, joinsLate, from: to } : undefined;
   const content = { output: outputOfMessage(message, identity, followUp), enclosures };
-  decision.emit({ type: 'workflow.triggered', workflowId, executionId: decision.newId('exe'), origin, content });
+  const person = identity?.email ?? senderId;
+  decision.emit({
+    type: 'workflow.triggered',
+    workflowId,
+    executionId: decision.newId('exe'),
+    person,
+    origin,
+    content,
+  });
   return { result: { workflowId } };
 }
