@@ -4,6 +4,7 @@ import type { Log } from '../connect.ts';
 import type { Strikes } from '../record/strikes.ts';
 import { EVENTS, eventSubject } from '../streams.ts';
 import { readSubject } from '../subject-reader.ts';
+import type { RowChange } from './draft.ts';
 import { applyEvent } from './outcomes.ts';
 import type { Checkpoint, RowStore } from './row-store.ts';
 import type { Rules } from './service.ts';
@@ -33,6 +34,7 @@ export async function catchUp(
   let reached = range.from;
   let page: Commit[] = [];
   let characters = 0;
+  let written = Promise.resolve();
   const from = { stream: EVENTS, subject: eventSubject(rules.name), afterSequence: reached.sequence };
   for await (const { sequence, json } of readSubject(log, from, signal)) {
     const commit = range.strikes.applyTo(parseCommit(sequence, json));
@@ -41,19 +43,23 @@ export async function catchUp(
     page.push(commit);
     characters += json.length;
     if (characters < PAGE_CHARACTERS && sequence < range.head) continue;
-    await projectPage(rules, store, page, reached);
+    const changes = await evolvePage(rules, store, page);
+    // Postgres writes one page while the next is read and evolved.
+    await written;
+    written = store.project(changes, reached);
+    written.catch(() => {});
     range.onPage?.(
       sequence,
       page.reduce((sum, { events }) => sum + events.length, 0),
     );
-    if (sequence >= range.head) return;
+    if (sequence >= range.head) return written;
     page = [];
     characters = 0;
   }
   throw signal.reason ?? new Error('The connection to NATS was closed');
 }
 
-async function projectPage(rules: Rules, store: RowStore, page: Commit[], checkpoint: Checkpoint): Promise<void> {
+async function evolvePage(rules: Rules, store: RowStore, page: Commit[]): Promise<Set<RowChange>> {
   const { draft, value: failure } = await store.draft((rows) => {
     let first: string | undefined;
     for (const { sequence, events } of page) {
@@ -71,5 +77,5 @@ async function projectPage(rules: Rules, store: RowStore, page: Commit[], checkp
     const message = `Cannot project ${failure}. Upgrade Onedoor if a newer one wrote it; else start on an empty database.`;
     throw new OnedoorError('log.unprojectable', message);
   }
-  await store.project(draft.changes, checkpoint);
+  return draft.changes;
 }

@@ -64,7 +64,9 @@ async function project(
   let events = 0;
 
   const projecting = all.map(async (rules, index) => {
-    const lease = new Lease(databaseUrl, (error) => aborter.abort(error));
+    let done = false;
+    // Releasing a lease fails its ping, which must not stop the other services.
+    const lease = new Lease(databaseUrl, (error) => done || aborter.abort(error));
     try {
       await lease.take(`rebuild ${rules.name}`, { signal, onStandby: () => {} });
       await lease.query({ text: side.enter });
@@ -79,6 +81,7 @@ async function project(
     } catch (error) {
       aborter.abort(error);
     } finally {
+      done = true;
       lease.release();
     }
   });
