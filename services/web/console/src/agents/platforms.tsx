@@ -55,7 +55,7 @@ export function Connect({ platform: { id, asks_workspace } }: { platform: Platfo
         <a href={url} target="_blank" rel="noreferrer">
           {config ? `Create the app in ${name}, and install it` : `Install the app in ${name}`}
         </a>
-        . Its settings are filled in.
+        .
       </li>
       {variables && (
         <li>
