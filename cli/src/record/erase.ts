@@ -8,7 +8,7 @@ import { print, remark } from '../output.ts';
 import { RULES, WRITERS } from '../system/rules.ts';
 import { asPerson } from './audit.ts';
 import { progressBar } from './progress.ts';
-import { withRecord } from './stores.ts';
+import { rootKeyOf, withRecord } from './stores.ts';
 
 interface EraseOptions extends ClientOptions {
   person?: string;
@@ -28,7 +28,9 @@ function subjectOf({ person, session, agent }: EraseOptions): Subject {
 
 export function eraseText(options: EraseOptions): Promise<void> {
   const subject = subjectOf(options);
-  return withRecord(options, async (stores) => {
+  // What Google Chat told of a person is sealed.
+  const rootKey = 'person' in subject ? rootKeyOf(options) : undefined;
+  return withRecord({ ...options, rootKey }, async (stores) => {
     const { log } = stores;
     let running: Promise<string[]> | undefined;
     const { events, files, ended } = await erase({ ...stores, rules: RULES }, subject, async (to, body) => {

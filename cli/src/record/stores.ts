@@ -26,7 +26,10 @@ export function rootKeyOf(options: ClientOptions): string | undefined {
 
 /** Opens the record, whether or not the system runs. */
 export function withRecord(
-  options: ClientOptions & { mayBeNew?: boolean } & Pick<Parameters<typeof connectLog>[0], 'rewriting'>,
+  options: ClientOptions & { mayBeNew?: boolean; rootKey?: string } & Pick<
+      Parameters<typeof connectLog>[0],
+      'rewriting'
+    >,
   work: (stores: { log: Log; db: Database; databaseUrl: string }) => Promise<void>,
 ): Promise<void> {
   return withServers(options, async ({ natsUrl, databaseUrl }) => {
@@ -34,7 +37,7 @@ export function withRecord(
       url: natsUrl,
       files: readEnvironment(process.cwd()),
       rewriting: options.rewriting,
-      rootKey: undefined,
+      rootKey: options.rootKey,
       logger: createLogger('terminal').child({}, { level: 'error' }),
       patienceMs: CONNECT_PATIENCE_MS,
     });
