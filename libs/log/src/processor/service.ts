@@ -47,12 +47,14 @@ export type Input<Command, Result> =
   | { kind: 'result'; result: Result }
   | { kind: 'due'; table: string; key: string };
 
+export type Parser<Value> = Pick<ZodType<Value>, 'parse' | 'safeParse'>;
+
 /** The pure part of a service. */
 export interface Rules<Command = unknown, Event extends { type: string } = { type: string }, Result = unknown> {
   name: ServiceName;
   tables: AnyTable[];
-  commands: ZodType<Command>;
-  events: ZodType<Event>;
+  commands: Parser<Command>;
+  events: Parser<Event>;
   /** The types of other services' events that it takes as inputs. */
   follows: Partial<Record<ServiceName, string[]>>;
   /** Text that a service's commit must hold to be of interest, where the types alone would let too much through. */
