@@ -8,7 +8,7 @@ import { serve } from './support/services.ts';
 import { withLog } from './support/stored.ts';
 
 // `npm run cluster` takes the services one at a time, and times each takeover. Otherwise they go together,
-// and what has been killed is not restarted a second time.
+// what has been killed is not restarted a second time, and of the NATS servers only the stream's leader restarts.
 const IN_FULL = process.env.CLUSTER === 'full';
 const TAKEOVER_MS = 3000;
 const PATIENCE_MS = 90_000;
@@ -137,9 +137,11 @@ test('in a cluster nothing is lost or doubled while leaders are killed, one is f
       await isWell(service);
     },
   );
-  for (const server of Object.values(nats.servers).filter((one) => IN_FULL || one !== streamLeader)) {
+  for (const server of IN_FULL ? Object.values(nats.servers) : []) {
     await server.stop();
     await server.start();
+    // The leader's view of a replica can date from before its restart, so the server itself is asked first.
+    await until(server.isHealthy);
     await inStep();
   }
   await load.probe();

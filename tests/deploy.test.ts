@@ -84,8 +84,13 @@ async function expectToAnswer(onedoor, { apply, ...containers }, localise = (val
 
 test('the compose file has no default password, and its commands answer with the secrets that each is given', async (context) => {
   const compose = tool('docker-compose', context);
+  const resolve = (env, cwd = onedoor.dir) => output(compose, ['config', '--format', 'json'], { cwd, env });
+  // First, so that it is still there when the test's log is replayed.
+  const natsConfig = await readFile(join(ROOT, 'deploy/nats.conf'), 'utf8');
+  const server = await natsServer(natsConfig.replace('store_dir: /data', ''), {
+    env: JSON.parse(await resolve(PASSWORDS, ROOT)).services.nats.environment,
+  });
   const { onedoor, groups } = await prepare();
-  const resolve = (env) => output(compose, ['config', '--format', 'json'], { cwd: onedoor.dir, env });
   for (const name of Object.keys(PASSWORDS))
     await expect(resolve({ ...PASSWORDS, [name]: '' })).rejects.toThrow(new RegExp(`${name}.*openssl rand`));
 
@@ -100,8 +105,6 @@ test('the compose file has no default password, and its commands answer with the
   const published = Object.values({ nats, ...services }).flatMap(({ ports = [] }) => ports);
   expect(new Set(published.map(({ host_ip }) => host_ip))).toEqual(new Set(['127.0.0.1']));
 
-  const natsConfig = await readFile(join(ROOT, 'deploy/nats.conf'), 'utf8');
-  const server = await natsServer(natsConfig.replace('store_dir: /data', ''), { env: nats.environment });
   const localise = (value, name) =>
     name === 'DATABASE_URL' ? onedoor.stores.databaseUrl : value.replace('nats:4222', server.address);
   onedoor.stores.natsUrl = localise(services.web.environment.NATS_URL);

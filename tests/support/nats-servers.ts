@@ -9,8 +9,8 @@ import { findNats } from '../../libs/servers/src/nats-program.ts';
 import { freePort } from './processes.ts';
 
 /** A NATS server as an operator would run it: with a config of the test's, and nothing that restarts it. */
-export async function natsServer(config, { args = [], env = {}, storeDir = undefined } = {}) {
-  const [program, port] = [await findNats(() => {}), await freePort()];
+export async function natsServer(config, { env = {}, storeDir = undefined } = {}) {
+  const [program, port, monitorPort] = [await findNats(() => {}), await freePort(), await freePort()];
   const dir = await mkdtemp(join(tmpdir(), 'onedoor-test-'));
   await writeFile(join(dir, 'nats.conf'), config);
   let child;
@@ -18,9 +18,13 @@ export async function natsServer(config, { args = [], env = {}, storeDir = undef
   const server = {
     address: `127.0.0.1:${port}`,
     output: '',
+    isHealthy: async () => (await fetch(`http://127.0.0.1:${monitorPort}/healthz`)).ok,
     async start() {
       const place = ['--addr', '127.0.0.1', '--port', String(port), '--store_dir', storeDir ?? dir];
-      child = spawn(program, ['--config', 'nats.conf', ...place, ...args], { cwd: dir, env });
+      child = spawn(program, ['--config', 'nats.conf', ...place, '--http_port', String(monitorPort)], {
+        cwd: dir,
+        env,
+      });
       exited = once(child, 'exit');
       server.output = '';
       child.stderr.on('data', (text) => (server.output += text));
