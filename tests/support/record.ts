@@ -13,7 +13,7 @@ export async function succeed(onedoor, args, options) {
 /** Without the checkpoints, which each takeover moves. */
 export async function tablesOf(onedoor) {
   const { checkpoints: _, ...tables } = await snapshotOf(onedoor.stores.databaseUrl);
-  return tables;
+  return Object.fromEntries(Object.entries(tables).sort(([a], [b]) => a.localeCompare(b)));
 }
 
 /** An archive as text, with its files decoded. */
