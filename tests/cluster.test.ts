@@ -123,6 +123,8 @@ test('in a cluster nothing is lost or doubled while leaders are killed, one is f
     await isWell(service);
   });
 
+  if (IN_FULL) console.info('From a kill to an answer, in ms:', takeoverMs);
+
   const frozen = await activeOf('coordinator');
   frozen.process.signal('SIGSTOP');
   await load.probe();
@@ -157,7 +159,6 @@ test('in a cluster nothing is lost or doubled while leaders are killed, one is f
   expect(all.filter(({ process }) => process.code !== undefined).map(({ name }) => name)).toEqual([]);
 
   if (!IN_FULL) return;
-  console.info(`${threads.flatMap(({ expected }) => expected).length} messages. From a kill to an answer, in ms:`);
-  console.info(takeoverMs);
+  console.info(`${threads.flatMap(({ expected }) => expected).length} messages were answered.`);
   expect(Object.entries(takeoverMs).filter(([, ms]) => ms > TAKEOVER_MS)).toEqual([]);
 });
