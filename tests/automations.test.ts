@@ -269,3 +269,13 @@ test('an automation stops once its author may no longer use the agent', async ()
   await postIn('D1', '`lapsed` failed, and is now disabled');
   expect(model.requests).toEqual([]);
 });
+
+test('an edit of one from the file outlives apply, and goes when its author is erased', async () => {
+  const books = async () => (await api('GET', '/automations/books')).body;
+  await api('PUT', '/automations/books', { agent: 'atlas', cron: YEARLY, task: 'Cook them.', to: ['owner'] });
+  await enable('books');
+  expect((await cli('apply')).stderr).toMatch(/books differs from the file: it was edited/);
+  expect(await books()).toMatchObject({ task: 'Cook them.', author: ANN, differs_from_file: true });
+  expect((await cli('erase', '--person', ANN)).code).toBe(0);
+  expect(await books()).toMatchObject({ task: 'Close the books.', author: 'operator', enabled: true });
+});

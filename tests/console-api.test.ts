@@ -127,6 +127,7 @@ test('every route of the OpenAPI document refuses a stranger, and shows the wron
     'post /automations': { ...automation, task: 'x' },
     'put /automations/{id}': { ...automation, agent: 'teller', task: 'x' },
     'patch /automations/{id}': { enabled: true },
+    'patch /workflows/{id}': { enabled: false },
     'post /keys': { user: ANN },
     'post /login': { ticket: 'made.up' },
   };

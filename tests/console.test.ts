@@ -47,6 +47,12 @@ describe.skipIf(lacksChromium())('the console', () => {
         odd: { name: MARKUP, owner: ANN, module: './teller.mjs' },
       },
       workflows: {
+        weekly: {
+          owner: ANN,
+          enabled: false,
+          trigger: { schedule: { every: '7d' } },
+          steps: [{ id: 'tell', post: { to: { slack: 'C1' }, text: 'A week has passed.' } }],
+        },
         triage: {
           owner: ANN,
           trigger: { message: { keywords: 'ticket' } },
@@ -307,6 +313,16 @@ describe.skipIf(lacksChromium())('the console', () => {
     await press(page, 'Revert');
     await losesSightOf(page, 'switched off by hand');
 
+    await press(page, 'digest', 'link');
+    await press(page, 'Edit');
+    await page.getByLabel('Task').fill('Summarise the night.');
+    await press(page, 'Save');
+    await sees(page, `edited by ${ANN}`);
+    await sees(page, 'Summarise the night.');
+    await press(page, 'Revert');
+    await sees(page, 'Summarise yesterday.');
+    await page.goto(`${url}/agents/teller/deploy`);
+
     await press(page, 'New automation');
     await page.getByLabel('Name').fill('Friday report');
     await page.getByLabel('Task').fill('The week in brief.');
@@ -329,7 +345,7 @@ describe.skipIf(lacksChromium())('the console', () => {
   });
 
   test("a workflow's graph shows a dry run and an execution, which why leads to, and its reply can be edited", async () => {
-    const { url, say, replies } = shared.current;
+    const { url, say, replies, mention, slack, cli } = shared.current;
     const threadTs = await say('An urgent ticket');
     const page = await signedIn();
     await go(page, 'Approvals');
@@ -348,5 +364,21 @@ describe.skipIf(lacksChromium())('the console', () => {
     await inspect(page, 'workflow');
     await press(page, 'Dry run');
     await page.getByRole('img', { name: 'The path taken: trigger, draft, sort, thank' }).waitFor();
+
+    await press(page, 'Enable triage', 'switch');
+    await sees(page, 'Differs from the file');
+    expect((await cli(['apply'])).stdout).toMatch(/Nothing to change/);
+    expect(await replies(await mention('A ticket'))).toEqual(['A ticket']);
+    await press(page, 'Revert');
+    await losesSightOf(page, 'Differs from the file');
+    expect(await replies(await mention('A ticket'))).toEqual(['Thanks.']);
+
+    expect((await cli(['workflows', 'enable', 'weekly'])).stderr).toMatch(/enabled \(differs from the file\)/);
+    await page.goto(`${url}/workflows/weekly`);
+    await sees(page, 'Next:');
+    await press(page, 'Run now');
+    await sees(page, 'Completed');
+    expect((await cli(['workflows', 'run', 'weekly'])).code).toBe(0);
+    await waitFor(() => slack.replies('C1').filter(({ text }) => text.includes('A week has passed.')).length === 2);
   });
 });

@@ -31,7 +31,7 @@ export function addAutomationCommands(program: Command, add: Add): void {
   const switches = [
     ['enable', 'switch one on; this stands over the config', true],
     ['disable', 'switch one off; this stands over the config', false],
-    ['revert', 'let the config say again whether it is enabled', undefined],
+    ['revert', 'undo its edits and its switch, and follow the config again', undefined],
   ] as const;
   for (const [name, description, enabled] of switches) {
     add(automation, `${name} <id>`, description).action(async (id, options) =>

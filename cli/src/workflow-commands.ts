@@ -9,6 +9,18 @@ export function addWorkflowCommands(
   const workflow = program.command('workflows').description('a trigger, then steps, as the config defines them');
   add(workflow, 'list', 'list them').action(async (options) => (await workflows()).list(options));
   add(workflow, 'show <id>', "show one's graph").action(async (id, options) => (await workflows()).show(id, options));
+  for (const [name, description, enabled] of [
+    ['enable', 'start its trigger; this stands over the config', true],
+    ['disable', 'stop its trigger; this stands over the config', false],
+    ['revert', 'let the config say again whether it is enabled', undefined],
+  ] as const) {
+    add(workflow, `${name} <id>`, description).action(async (id, options) =>
+      (await workflows()).setSwitch(id, enabled, options),
+    );
+  }
+  add(workflow, 'run <id>', 'run a scheduled one now').action(async (id, options) =>
+    (await workflows()).run(id, options),
+  );
   add(workflow, 'dry-run <id> [text]', 'show what a sample message would do, and do none of it')
     .option('--room <room>', "an id or #name (default: the trigger's)")
     .option('--sender <email>', 'who writes it')

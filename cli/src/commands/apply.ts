@@ -23,10 +23,13 @@ export function apply(options: ClientOptions & { config?: string; dryRun?: boole
     print(
       changes.length === 0 ? 'Nothing to change.' : `${dryRun ? 'Would apply' : 'Applied'}:\n  ${changes.join('\n  ')}`,
     );
-    for (const { automationId: id, enabledByHand, enabledInFile } of await listOverridden(db, OVERRIDES_SHOWN)) {
+    for (const { automationId: id, enabledByHand, enabledInFile, edited } of await listOverridden(
+      db,
+      OVERRIDES_SHOWN,
+    )) {
       // The scheduler may not have taken this file in yet.
-      if (enabledByHand === (definitions.automations?.[id]?.enabled ?? enabledInFile)) continue;
-      const state = enabledByHand ? 'enabled' : 'disabled';
+      if (!edited && enabledByHand === (definitions.automations?.[id]?.enabled ?? enabledInFile)) continue;
+      const state = edited ? 'edited' : enabledByHand ? 'enabled' : 'disabled';
       remark(`${id} differs from the file: it was ${state} by hand. "onedoor automations revert ${id}" undoes that.`);
     }
   });

@@ -8,7 +8,10 @@ const EVERYTHING = { limit: 1_000_000 };
 const FIRES_SHOWN = 20;
 const by = OPERATOR;
 
-const stateOf = ({ state, differs_from_file: differs }: AutomationView): string =>
+export const stateOf = ({
+  state,
+  differs_from_file: differs,
+}: Pick<AutomationView, 'state' | 'differs_from_file'>): string =>
   differs ? `${state} (differs from the file)` : state;
 const whenOf = ({ cron, timezone, every, at }: AutomationView): string =>
   cron ? `${cron} ${timezone}` : every ? `every ${every}` : `at ${at}`;

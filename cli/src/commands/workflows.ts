@@ -4,13 +4,16 @@ import {
   type Database,
   type FoundWorkflow,
   findSettings,
+  findSwitchedWorkflow,
   listExecutions,
   listWorkflows,
   namesOfJoinedRoom,
+  SWITCH_PENDING,
 } from '@onedoor/db';
 import { stringify } from 'yaml';
 import { type ClientOptions, OPERATOR, withClient } from '../client.ts';
 import { parseFlag, print, printTable, remark } from '../output.ts';
+import { stateOf } from './automations.ts';
 
 const MAX_WORKFLOWS_LISTED = 10_000;
 const PAGE_EXECUTIONS = 30;
@@ -35,7 +38,7 @@ export function list(options: ClientOptions): Promise<void> {
       views.map((view) => [
         view.id,
         view.owner,
-        view.state,
+        stateOf(view),
         view.trigger,
         view.next_fire ?? '',
         `${view.open_executions}`,
@@ -53,6 +56,25 @@ export function show(id: string, options: ClientOptions): Promise<void> {
       for (const { to, label } of edges.filter(({ from }) => from === node.id))
         print(`  -> ${to ?? 'end'}${label ? `  [${label}]` : ''}`);
     }
+  });
+}
+
+export function setSwitch(id: string, enabled: boolean | undefined, options: ClientOptions): Promise<void> {
+  return withClient(options, async ({ db, submit }) => {
+    const { workflowId } = (await findWorkflow(db, id)).row;
+    const command = { type: 'workflow.switch', caller: OPERATOR, workflowId, enabled } as const;
+    const result = await submit<{ enabled: boolean }>('coordinator', command);
+    const found = await findSwitchedWorkflow(db, OPERATOR, workflowId, result.enabled);
+    remark(found ? `${workflowId} is ${stateOf(viewOfWorkflow(found))}.` : SWITCH_PENDING);
+  });
+}
+
+export function run(id: string, options: ClientOptions): Promise<void> {
+  return withClient(options, async ({ db, submit }) => {
+    const { workflowId } = (await findWorkflow(db, id)).row;
+    const command = { type: 'workflow.run', caller: OPERATOR, workflowId } as const;
+    const { executionId } = await submit<{ executionId: string }, 'scheduler'>('scheduler', command);
+    remark(`Started. "onedoor executions show ${executionId}" shows how it goes.`);
   });
 }
 

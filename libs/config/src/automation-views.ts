@@ -28,9 +28,11 @@ export const AutomationView = z.object({
   enabled: z.boolean(),
   state: z.enum(['enabled', 'disabled', 'finished', 'removed']),
   running: z.boolean(),
-  origin: z.enum(['config', 'type', 'api', 'chat']).describe('One from the config or a type is changed in the file.'),
+  origin: z
+    .enum(['config', 'type', 'api', 'chat'])
+    .describe('An edit of one from the config or a type is an override.'),
   author: z.string(),
-  differs_from_file: z.boolean().describe('Someone enabled or disabled it by hand.'),
+  differs_from_file: z.boolean().describe('Someone edited, enabled or disabled it by hand.'),
   next_fires: z.array(z.string()).describe('While it is disabled: when it would fire, if it were enabled now.'),
 });
 export type AutomationView = z.infer<typeof AutomationView>;

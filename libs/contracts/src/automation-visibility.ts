@@ -1,9 +1,10 @@
 import { type Actor, type AutomationRow, nameOfActor, type WatchRow } from './automations.ts';
 import type { AgentFacts } from './coordinator-events.ts';
 import type { Settings } from './definition.ts';
+import type { Caller } from './values.ts';
 import { isAdmin, mayManage } from './visibility.ts';
 
-// Who may see and steer automations and watches. What an agent's tool reads is said aloud where it was asked.
+// Who may see and steer automations, watches and workflows. What an agent's tool reads is said aloud where it was asked.
 
 type Admins = Pick<Settings, 'admins'> | undefined;
 
@@ -13,6 +14,10 @@ export function maySeeAutomation(by: Actor, row: AutomationRow, agent: AgentFact
   if (by.agentId !== row.agentId) return false;
   if (by.desk) return !row.private;
   return row.conversation === by.conversation || (isAuthor && (by.private || !row.private));
+}
+
+export function maySteerWorkflow(caller: Caller, owner: string, settings: Admins): boolean {
+  return isAdmin(caller, settings) || (caller.kind === 'person' && caller.email === owner);
 }
 
 export function maySeeWatch(by: Actor, { asker }: WatchRow, agent: AgentFacts, settings: Admins): boolean {

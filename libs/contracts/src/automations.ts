@@ -66,7 +66,7 @@ export const AUTOMATION_COMMANDS = [
     plan: AutomationPlan,
     work: Work,
   }),
-  /** Without `enabled`, it goes back to what the file says. */
+  /** Without `enabled`, it goes back to what the file says, and loses any edit. */
   command('automation.switch', { automationId: Id, enabled: z.boolean().optional() }),
   command('automation.run', { automationId: Id }),
   command('automation.delete', { automationId: Id }),
@@ -95,6 +95,8 @@ export const AutomationFacts = AutomationPlan.extend({
   conversation: z.string().optional(),
   offsetMs: Count.optional(),
   enabledInFile: z.boolean().optional(),
+  /** It is from the file, and this is a person's edit of it. */
+  edited: z.boolean().optional(),
 });
 export type AutomationFacts = z.infer<typeof AutomationFacts>;
 
@@ -102,6 +104,8 @@ export interface AutomationRow extends AutomationFacts, Work {
   createdAtMs: number;
   /** What a person chose. It stands over the file. */
   enabledByHand?: boolean;
+  /** While it is edited: what a revert brings back. */
+  inFile?: AutomationFacts & Work;
   /** It has left the file, or its agent is retired. */
   removed?: boolean;
   nextAtMs?: number;
@@ -114,7 +118,8 @@ export function isEnabled({ removed, enabledByHand, enabledInFile }: AutomationR
 }
 
 export function differsFromFile(row: AutomationRow): boolean {
-  return !row.removed && row.enabledInFile !== undefined && isEnabled(row) !== row.enabledInFile;
+  if (row.removed || row.enabledInFile === undefined) return false;
+  return !!row.edited || isEnabled(row) !== row.enabledInFile;
 }
 
 export const FireStatus = z.enum(['running', 'completed', 'failed', 'cancelled', 'skipped', 'missed']);

@@ -5,7 +5,7 @@ import { Definitions } from './definition.ts';
 import { StartJob } from './jobs.ts';
 import { MAX_RETRIES, MAX_TIMEOUT_MS } from './limits.ts';
 import { Artifact, Caller, Count, Email, Handle, Id, Mode, Said, TimeMs, Usage } from './values.ts';
-import { REVIEW_COMMANDS } from './workflows.ts';
+import { REVIEW_COMMANDS, SwitchWorkflow } from './workflows.ts';
 
 export const StepKind = z.enum(['model', 'tool', 'step', 'question', 'plan']);
 export type StepKind = z.infer<typeof StepKind>;
@@ -57,6 +57,7 @@ const command = <const Type extends string, Shape extends z.ZodRawShape>(type: T
 export const CoordinatorCommand = z.discriminatedUnion('type', [
   ...CHAT_COMMANDS,
   ...REVIEW_COMMANDS,
+  SwitchWorkflow,
   command('input.ignore', { reason: z.string().max(200) }),
   command('run.start', {
     caller: Caller,

@@ -3,6 +3,7 @@ import type { AgentFacts, ApprovalFacts, NoteFacts, RunEnding, RunFacts } from '
 import type { Settings } from './definition.ts';
 import type { Triggers } from './triggers.ts';
 import type { Artifact, Caller, Said, Usage } from './values.ts';
+import type { WorkflowSwitch } from './workflows.ts';
 
 // The coordinator's rows that other services read.
 
@@ -128,6 +129,7 @@ export interface SettingsRow extends Settings {
   typeIds: string[];
   /** The agents that an override has listening. */
   listenersByHand?: string[];
+  workflowsByHand?: WorkflowSwitch[];
 }
 
 export function isFinished(status: RunStatus): status is RunEnding {

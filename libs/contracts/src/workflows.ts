@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { event } from './event.ts';
 import { Schedule, Target } from './jobs.ts';
 import { type Filtered, MessageFilter } from './message-filter.ts';
-import { Count, Destination, Email, Handle, Id, Mode, Said } from './values.ts';
+import { Caller, Count, Destination, Email, Handle, Id, Mode, Said } from './values.ts';
 
 /** Without `next`, the execution ends there. */
 const step = <const Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
@@ -45,8 +45,33 @@ export const Workflow = z.object({
 export type Workflow = z.infer<typeof Workflow>;
 
 /** What routing needs of a workflow. */
-export const MessageTrigger = z.object({ workflowId: Handle, ...messageTrigger });
+export const MessageTrigger = z.object({
+  workflowId: Handle,
+  enabledInFile: z.boolean().optional(),
+  ...messageTrigger,
+});
 export type MessageTrigger = z.infer<typeof MessageTrigger>;
+
+/** What a person chose. It stands over the file. */
+export interface WorkflowSwitch {
+  workflowId: string;
+  enabled: boolean;
+}
+
+export function isTriggerOn(
+  { workflowId, enabledInFile = true }: MessageTrigger,
+  byHand: WorkflowSwitch[] | undefined,
+): boolean {
+  return byHand?.find((one) => one.workflowId === workflowId)?.enabled ?? enabledInFile;
+}
+
+/** The coordinator's, since it routes messages. Without `enabled`, it goes back to what the file says. */
+export const SwitchWorkflow = z.object({
+  type: z.literal('workflow.switch'),
+  caller: Caller,
+  workflowId: Handle,
+  enabled: z.boolean().optional(),
+});
 
 export const Values = z.record(z.string(), z.unknown());
 export type Values = z.infer<typeof Values>;
@@ -101,6 +126,7 @@ export const WORKFLOW_EVENTS = [
   event('thread.taken', { thread: z.string(), workflowId: Handle, muted: z.boolean() }),
   /** Without `workflow`, it has left the file. */
   event('workflow.configured', { workflowId: Handle, workflow: Workflow.optional() }),
+  event('workflow.switched', { workflowId: Handle, enabled: z.boolean().optional(), person: Id }),
   event('workflow.triggered', {
     workflowId: Handle,
     executionId: Id,
@@ -114,6 +140,7 @@ export const WORKFLOW_EVENTS = [
 
 export const WORKFLOW_COMMANDS = [
   z.object({ type: z.literal('workflow.hook'), workflowId: Handle, id: Id, body: z.unknown() }),
+  z.object({ type: z.literal('workflow.run'), caller: Caller, workflowId: Handle }),
 ] as const;
 
 export interface WorkflowRow {
@@ -121,7 +148,9 @@ export interface WorkflowRow {
   owner: string;
   /** The digest of its latest definition. */
   definition: string;
+  /** By hand, or else by the file. */
   enabled: boolean;
+  enabledByHand?: boolean;
   removed?: boolean;
   nextAtMs?: number;
   /** Its executions that have not ended. */

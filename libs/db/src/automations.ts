@@ -90,12 +90,14 @@ export async function listFires(
   return { rows: rows.map(({ data }) => data), cursor: rows[limit - 1]?.key.slice(prefix.length) };
 }
 
-/** The first few automations that someone has enabled or disabled against what the config says. */
+/** The first few automations that someone has edited, enabled or disabled against what the config says. */
 export async function listOverridden(db: Database, limit: number): Promise<AutomationRow[]> {
   const rows = await db
     .selectFrom('automations')
     .select('data')
-    .where(sql<boolean>`data->>'enabledByHand' <> data->>'enabledInFile' and data->>'removed' is null`)
+    .where(
+      sql<boolean>`(data->>'enabledByHand' <> data->>'enabledInFile' or data->>'edited' = 'true') and data->>'removed' is null`,
+    )
     .orderBy('key')
     .limit(limit)
     .execute();

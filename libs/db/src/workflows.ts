@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Caller,
   type ExecutionRow,
@@ -11,6 +12,12 @@ import { type Database, findSettings } from './database.ts';
 import type { Page } from './lists.ts';
 
 // A workflow and its executions are for its owner and the admins.
+
+const SWITCH_WAIT_MS = 10_000;
+const SWITCH_POLL_MS = 50;
+
+export const SWITCH_PENDING =
+  'The switch is stored, but the scheduler has not taken it in yet. Check that it is running.';
 
 export interface FoundWorkflow {
   row: WorkflowRow;
@@ -39,6 +46,20 @@ export async function listWorkflows(
   if (id) query = query.where('workflows.key', '=', id);
   if (owner) query = query.where('owner', '=', owner);
   return query.orderBy('workflows.key').limit(limit).execute();
+}
+
+/** The scheduler hears of a switch after the coordinator. Undefined if it has not in time. */
+export async function findSwitchedWorkflow(
+  db: Database,
+  caller: Caller,
+  id: string,
+  enabled: boolean,
+): Promise<FoundWorkflow | undefined> {
+  for (const untilMs = Date.now() + SWITCH_WAIT_MS; Date.now() < untilMs; await sleep(SWITCH_POLL_MS)) {
+    const [found] = await listWorkflows(db, caller, { id, limit: 1 });
+    if (found?.row.enabled === enabled) return found;
+  }
+  return undefined;
 }
 
 /** The newest first. `id` picks one. */

@@ -12,7 +12,13 @@ import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
 import { configured, jobEvolvers } from './jobs/configured.ts';
 import { followPost, type PartSent, SCHEDULED_POST_MARKER, scheduledPostEvolvers } from './jobs/scheduled-posts.ts';
-import { enclosures, startJobWithEnclosures, workflowDigests, workflowEvolvers } from './jobs/workflows.ts';
+import {
+  enclosures,
+  startJobWithEnclosures,
+  switchWorkflow,
+  workflowDigests,
+  workflowEvolvers,
+} from './jobs/workflows.ts';
 import { forgetNote, noteEvolvers, notes, saveNote } from './notes/notes.ts';
 import { chatHandlers } from './routing/commands.ts';
 import { routingEvolvers } from './routing/evolve.ts';
@@ -63,6 +69,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'login.end': endLogin,
   'run.retry': retryRun,
   'triggers.override': overrideTriggers,
+  'workflow.switch': switchWorkflow,
 };
 
 const evolvers: Evolvers<CoordinatorEvent> = {

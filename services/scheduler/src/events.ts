@@ -61,6 +61,9 @@ export const SchedulerEvent = z.discriminatedUnion('type', [
   ...EXECUTION_EVENTS,
 
   event('automation.defined', { automation: AutomationFacts, content: Work.optional() }),
+  /** The file changed under an edit. */
+  event('automation.refiled', { automation: AutomationFacts, content: Work.optional() }),
+  event('automation.reverted', { automationId, person: Id }),
   event('automation.switched', { automationId, enabled: z.boolean().optional(), person: Id }),
   event('automation.scheduled', { automationId, nextAtMs: TimeMs.optional() }),
   event('automation.removed', { automationId }),

@@ -134,6 +134,73 @@ test('one that was enabled by hand stops when it leaves the file, and comes back
   expect(it.fires()).toEqual([]);
 });
 
+test("an edit over the file runs with its editor's rights, outlasts the file's changes, and is reverted", () => {
+  const it = scheduler('03T00:00');
+  const configure = (task) => {
+    const plan = { schedule: { cron: '0 9 * * *', timezone: 'UTC' }, to: [HERE] };
+    const automation = task && { agentId: 'atlas', plan, work: { task }, enabled: true };
+    it.hear({ type: 'automation.configured', automationId: 'a', automation });
+  };
+  const sixOClock = { cron: '0 6 * * *', timezone: 'UTC' };
+  configure('file 1');
+  expect(it.put(sixOClock, { by: { kind: 'person', email: 'bob@example.com' } }).refused).toBe('not_found');
+  it.put(sixOClock);
+  configure('file 2');
+  it.wake('03T06:00');
+  expect(it.rows('jobs')[0].request.as).toEqual(ANN);
+  expect(it.rows('automations')[0]).toMatchObject({ edited: true, author: ANN.email, postsAs: ANN.email });
+  it.endJobs('completed', {});
+  it.send('automation.switch');
+  it.wake('03T09:00');
+  expect(it.rows('jobs')[0].request.as).toEqual({ kind: 'operator' });
+  expect(it.tasks()).toEqual(['v1', 'file 2']);
+
+  it.put(sixOClock);
+  for (const task of [undefined, 'file 3']) configure(task);
+  expect(it.rows('automations')[0]).toMatchObject({ task: 'file 3', author: 'operator' });
+});
+
+function withWorkflow(trigger) {
+  const it = scheduler('03T00:00');
+  const configure = (enabled) =>
+    it.hear({
+      type: 'workflow.configured',
+      workflowId: 'w',
+      workflow: { owner: ANN.email, enabled, trigger, steps: [] },
+    });
+  const turn = (enabled) => it.hear({ type: 'workflow.switched', workflowId: 'w', enabled, person: ANN.email });
+  return { ...it, configure, turn };
+}
+
+test("a workflow's switch over the file starts and stops its schedule, and only its owner runs it now", () => {
+  const it = withWorkflow({ kind: 'schedule', schedule: { cron: '0 * * * *', timezone: 'UTC' } });
+  it.configure(false);
+  it.turn(true);
+  it.wake('03T01:00');
+  it.turn(false);
+  it.configure(true);
+  it.wake('03T02:30');
+  const run = (caller) => it.send('workflow.run', { workflowId: 'w', caller });
+  expect(run({ kind: 'person', email: 'bob@example.com' }).refused).toBe('not_found');
+  run(ANN);
+  it.turn(undefined);
+  it.wake('03T03:00');
+  const times = it.rows('executions').map(({ trigger }) => Date.parse(trigger.scheduled_at));
+  expect(times).toEqual(['03T01:00', '03T02:30', '03T03:00'].map(at));
+});
+
+test("a workflow's switch over the file starts and stops its webhook", () => {
+  const it = withWorkflow({ kind: 'webhook' });
+  const hook = () => it.send('workflow.hook', { workflowId: 'w', id: '1', body: {} }).refused;
+  it.configure(false);
+  it.turn(true);
+  expect(hook()).toBeUndefined();
+  it.turn(false);
+  it.configure(true);
+  expect(hook()).toBe('disabled');
+  expect(it.send('workflow.run', { workflowId: 'w', caller: ANN }).refused).toBe('conflict');
+});
+
 test("a type's automation reaches each of its agents at a time of its own, and follows the type", () => {
   const it = scheduler('03T00:00');
   const define = (digest, automations) => {

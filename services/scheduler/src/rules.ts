@@ -18,6 +18,7 @@ import {
   FOLLOWED_BY_WORKFLOWS,
   followForWorkflows,
   isWorkflowNews,
+  runWorkflow,
   startIfDue,
   takeWebhook,
 } from './workflows/triggers.ts';
@@ -32,6 +33,7 @@ const commandHandlers: Handlers<SchedulerCommand, Decision, Outcome | undefined>
   'watch.set': setWatch,
   'watch.cancel': cancelWatch,
   'workflow.hook': takeWebhook,
+  'workflow.run': runWorkflow,
 };
 
 const evolvers: Evolvers<SchedulerEvent> = {

@@ -58,8 +58,8 @@ async function select(
     await keysOf(db, sql`select key from runs where session_id in (select session_id from runs where ${theirs})`),
   );
 
-  const owns: Owns = ({ origin, author, as, agentId: ofAgent }) =>
-    (origin === 'api' || origin === 'chat') &&
+  const owns: Owns = ({ origin, edited, author, as, agentId: ofAgent }) =>
+    (origin === 'api' || origin === 'chat' || !!edited) &&
     (names.has(author) || ofAgent === agentId || (as.kind === 'asker' && trail.ids.has(as.runId)));
 
   function erases({ event }: Located): boolean {
@@ -79,8 +79,8 @@ async function endOpenWork(db: Database, { ids }: Trail, owns: Owns, submit: Sub
   const open = async (query: RawBuilder<unknown>): Promise<string[]> =>
     (await keysOf(db, query)).filter((key) => ids.has(key));
   const automations = (await db.selectFrom('automations').select('data').execute())
-    .filter(({ data }) => owns(data))
-    .map(({ data }) => data.automationId);
+    .map(({ data }) => data)
+    .filter(owns);
   const watches = await open(sql`select key from watches where status = 'active'`);
   const reviews = await open(
     sql`select key from approvals where data->>'status' = 'pending' and data->>'kind' = 'reply'`,
@@ -90,10 +90,16 @@ async function endOpenWork(db: Database, { ids }: Trail, owns: Owns, submit: Sub
     sql`select key from runs where status in ('queued', 'running', 'input-required') order by key desc`,
   );
 
-  for (const automationId of automations)
-    await submit('scheduler', { type: 'automation.delete', by: OPERATOR, automationId });
+  for (const { automationId, edited, removed, enabledByHand } of automations) {
+    const about = { by: OPERATOR, automationId };
+    if (!edited || removed) await submit('scheduler', { type: 'automation.delete', ...about });
+    // One from the file loses the edit, and keeps its switch.
+    else
+      for (const enabled of new Set([undefined, enabledByHand]))
+        await submit('scheduler', { type: 'automation.switch', ...about, enabled });
+  }
   for (const watchId of watches) await submit('scheduler', { type: 'watch.cancel', by: OPERATOR, watchId });
   for (const approvalId of reviews) await submit('coordinator', { type: 'review.withdraw', approvalId });
   for (const runId of runs) await submit('coordinator', { type: 'run.cancel', caller: OPERATOR, runId });
-  return [...automations, ...watches, ...reviews, ...runs];
+  return [...automations.map(({ automationId }) => automationId), ...watches, ...reviews, ...runs];
 }

@@ -113,8 +113,8 @@ type Workflows = z.infer<typeof Workflows>;
 export function messageTriggersOf(workflows: Workflows): MessageTrigger[] {
   return Object.entries(workflows).flatMap(([workflowId, { workflow }]) => {
     const { enabled, trigger } = workflow;
-    return enabled && trigger.kind === 'message'
-      ? { workflowId, filter: trigger.filter, outsiders: trigger.outsiders }
+    return trigger.kind === 'message'
+      ? { workflowId, enabledInFile: enabled, filter: trigger.filter, outsiders: trigger.outsiders }
       : [];
   });
 }

@@ -1,10 +1,12 @@
 import {
   applyFilter,
   type Filtered,
+  isTriggerOn,
   type MessageTrigger,
   messageOf,
   outputOfMessage,
   type Settings,
+  type SettingsRow,
   type Values,
   type Workflow,
   type WorkflowStep,
@@ -34,7 +36,7 @@ export interface DryRun {
 
 export interface Surroundings {
   workflowId: string;
-  settings: Settings | undefined;
+  settings: (Settings & Pick<SettingsRow, 'workflowsByHand'>) | undefined;
   /** Every name and id of the sample's room. */
   rooms: string[];
 }
@@ -82,7 +84,9 @@ function trigger(
   const passes = ({ filter }: Pick<MessageTrigger, 'filter'>): boolean =>
     applyFilter(filter, message, { rooms, identity: { email: sender } }) === 'passes';
   if (!passes(trigger)) return { status: 'not-triggered', reason: 'It does not match the trigger.' };
-  const rival = settings?.messageTriggers?.find((other) => other.workflowId === workflowId || passes(other));
+  const rival = settings?.messageTriggers?.find(
+    (other) => other.workflowId === workflowId || (isTriggerOn(other, settings.workflowsByHand) && passes(other)),
+  );
   if (rival && rival.workflowId !== workflowId)
     return { status: 'not-triggered', reason: `The workflow ${rival.workflowId} comes first, and takes it.` };
   return { trigger: outputOfMessage({ ...message, messageId: 'sample' }, { email: sender }, false) };

@@ -58,7 +58,10 @@ export function applyConfig({ definitions: wanted, dryRun }: CommandOf<'config.a
   for (const typeId of old?.typeIds ?? []) {
     if (!Object.hasOwn(wanted.types, typeId)) change(`disable type ${typeId}`, { type: 'type.removed', typeId });
   }
-  if (digestOfValue({ ...old, listenersByHand: undefined }) !== digestOfValue({ ...wanted.settings, ...ids })) {
+  if (
+    digestOfValue({ ...old, listenersByHand: undefined, workflowsByHand: undefined }) !==
+    digestOfValue({ ...wanted.settings, ...ids })
+  ) {
     change('change settings', { type: 'settings.changed', settings: wanted.settings, ...ids });
   }
   changeAutomations(wanted.automations, decision, change, (event) => events.push(event));

@@ -11,6 +11,7 @@ export const agentEvolvers = {
       agentIds: event.agentIds,
       typeIds: event.typeIds,
       listenersByHand: rows.get(settings, SETTINGS_KEY)?.listenersByHand,
+      workflowsByHand: rows.get(settings, SETTINGS_KEY)?.workflowsByHand,
     }),
   'definition.recorded': (event, rows) => rows.put(definitions, event.digest, event.definition),
   'type.defined': (event, rows) => rows.put(types, event.typeId, { definition: event.definition }),

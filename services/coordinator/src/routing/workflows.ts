@@ -1,6 +1,7 @@
 import {
   applyFilter,
   type CommandOf,
+  isTriggerOn,
   type MessageFilter,
   type MessageTrigger,
   type Origin,
@@ -25,7 +26,8 @@ type Received = CommandOf<'message.receive'>;
 
 /** Undefined leaves the message to the agents. Nothing in a thread that a workflow took is ever left to them. */
 export function offerToWorkflows(message: Received, decision: Decision): Outcome | undefined {
-  const triggers = settingsOf(decision)?.messageTriggers;
+  const settings = settingsOf(decision);
+  const triggers = settings?.messageTriggers?.filter((trigger) => isTriggerOn(trigger, settings.workflowsByHand));
   if (!triggers?.length) return undefined;
   const { bot, direct, addressee, outsider } = message;
   const place = placeOfReply(message);

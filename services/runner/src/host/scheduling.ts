@@ -45,7 +45,8 @@ export async function schedule(
     const view = viewOfAutomation(row, LATEST_FIRES);
     const fires = (await listFires(db, row, { limit: LATEST_FIRES })).rows.map(viewOfFire);
     // This is said aloud, and what was written in another conversation stays there.
-    const hidden = row.enabledInFile === undefined && row.conversation !== conversation && !run.private;
+    const isAsInFile = row.enabledInFile !== undefined && !row.edited;
+    const hidden = !isAsInFile && row.conversation !== conversation && !run.private;
     const { id, cron, timezone, every, at, state, next_fires: next } = view;
     const statuses = fires.map(({ scheduled_at, status }) => ({ scheduled_at, status }));
     if (hidden) return { id, cron, timezone, every, at, state, next_fires: next, latest_fires: statuses };

@@ -23,6 +23,22 @@ export function define(automation: AutomationFacts, work: Work, decision: Decisi
   reschedule(automation.automationId, old, decision);
 }
 
+/** An edit stands over the file, unless the automation left it meanwhile or is now another agent's. */
+function defineFromFile(automation: AutomationFacts, work: Work, decision: Decision): void {
+  const old = decision.get(automations, automation.automationId);
+  if (!old?.inFile || old.removed || old.agentId !== automation.agentId) define(automation, work, decision);
+  else if (digestOfValue(old.inFile) !== digestOfValue({ ...automation, ...work })) {
+    decision.emit({ type: 'automation.refiled', automation, content: work });
+    reschedule(automation.automationId, old, decision);
+  }
+}
+
+export function revertEdit(row: AutomationRow, person: string, decision: Decision): void {
+  if (!row.edited || row.removed) return;
+  decision.emit({ type: 'automation.reverted', automationId: row.automationId, person });
+  reschedule(row.automationId, row, decision);
+}
+
 export function reschedule(automationId: string, before: AutomationRow | undefined, decision: Decision): void {
   const row = decision.need(automations, automationId);
   const timing = (one: AutomationRow): string => digestOfValue([isEnabled(one), one.schedule, one.offsetMs]);
@@ -52,7 +68,7 @@ export function configureAutomation(
   // The file takes over the id, and with it nothing of what another author chose or was told.
   if ((decision.get(automations, automationId)?.origin ?? 'config') !== 'config')
     decision.emit({ type: 'automation.deleted', automationId, person: FROM_FILE.author });
-  define({ ...plan, ...FROM_FILE, automationId, agentId, origin: 'config', enabledInFile }, work, decision);
+  defineFromFile({ ...plan, ...FROM_FILE, automationId, agentId, origin: 'config', enabledInFile }, work, decision);
 }
 
 /** Brings an agent's automations in line with those that its type carries. */
@@ -69,6 +85,10 @@ export function inheritAutomations(agentId: string, decision: Decision): void {
     }
     const { plan, work, enabled: enabledInFile, spreadMs } = carried;
     const offsetMs = Number.parseInt(digestOf(automationId).slice(0, 12), 16) % Math.max(1, spreadMs);
-    define({ ...plan, ...FROM_FILE, automationId, agentId, origin: 'type', enabledInFile, offsetMs }, work, decision);
+    defineFromFile(
+      { ...plan, ...FROM_FILE, automationId, agentId, origin: 'type', enabledInFile, offsetMs },
+      work,
+      decision,
+    );
   }
 }

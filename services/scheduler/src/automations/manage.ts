@@ -2,7 +2,9 @@ import { firesFrom, nextFire } from '@onedoor/config';
 import {
   type Actor,
   type AutomationFacts,
+  AutomationPlan,
   type AutomationRow,
+  digestOfValue,
   Handle,
   idOfFire,
   isAdmin,
@@ -16,12 +18,13 @@ import {
   refuse,
   type SchedulerCommandOf,
   type Target,
+  Work,
 } from '@onedoor/contracts';
 import { knownAgents, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
-import { define, reschedule } from './configure.ts';
+import { define, reschedule, revertEdit } from './configure.ts';
 import { startFire } from './fire.ts';
-import { authors, automations } from './tables.ts';
+import { asInFile, authors, automations } from './tables.ts';
 
 const MAX_PER_PERSON = 100;
 const MIN_CHAT_INTERVAL_MS = 60_000;
@@ -49,7 +52,9 @@ export function putAutomation(command: Put, decision: Decision): Outcome {
     return refuse('not_found', `There is no agent "${agentId}" that you own or operate. Check its id.`);
   if (old && (command.onlyNew || 'refused' in find(by, automationId, decision)))
     return refuse('conflict', `The id "${automationId}" is taken. Choose another.`);
-  if (old?.enabledInFile !== undefined) return inFile(old);
+  if (old?.enabledInFile !== undefined) return editOverFile(command, old, decision);
+  const id = Handle.safeParse(automationId);
+  if (!id.success) return refuse('invalid', `The id ${id.error.issues[0]?.message}.`);
   const refusal = refusalOf(command, old, decision);
   if (refusal) return refusal;
 
@@ -61,13 +66,27 @@ export function putAutomation(command: Put, decision: Decision): Outcome {
   return { result: { created: !old } };
 }
 
-function refusalOf(
-  { by, automationId, plan }: Put,
-  old: AutomationRow | undefined,
-  decision: Decision,
-): Refusal | undefined {
-  const id = Handle.safeParse(automationId);
-  if (!id.success) return refuse('invalid', `The id ${id.error.issues[0]?.message}.`);
+function editOverFile(command: Put, old: AutomationRow, decision: Decision): Outcome {
+  const { by, automationId, agentId, plan, work } = command;
+  if (old.removed) return isRemoved(old);
+  // The file may enable it at any time, and only a person decides what runs.
+  if (by.kind === 'app' || by.kind === 'asker' || agentId !== old.agentId) return inFile(old);
+  const refusal = refusalOf(command, old, decision);
+  if (refusal) return refusal;
+
+  const file = asInFile(old);
+  if (digestOfValue([plan, work]) === digestOfValue([AutomationPlan.parse(file), Work.parse(file)]))
+    revertEdit(old, nameOfActor(by), decision);
+  else {
+    const { origin, enabledInFile, offsetMs } = file;
+    // Never private: the agent's owner must still see it, and be able to revert it.
+    const edit = { ...plan, ...authorship(by, plan.to, decision), private: undefined, edited: true };
+    define({ ...edit, automationId, agentId, origin, enabledInFile, offsetMs }, work, decision);
+  }
+  return { result: { created: false } };
+}
+
+function refusalOf({ by, plan }: Put, old: AutomationRow | undefined, decision: Decision): Refusal | undefined {
   const [firstMs, secondMs = Infinity] = firesFrom(plan.schedule, nextFire(plan.schedule, decision.nowMs), 2);
   if (firstMs === undefined) return refuse('invalid', 'That time has passed. Name one in the future.');
   if (by.kind === 'asker' && secondMs - firstMs < MIN_CHAT_INTERVAL_MS)
@@ -133,6 +152,7 @@ export function switchAutomation(command: SchedulerCommandOf<'automation.switch'
   if (enabled && !isEnabled(row) && nextFire(row.schedule, decision.nowMs, row.offsetMs) === undefined)
     return refuse('conflict', 'Its time has passed. Give it a new one, or run it now.');
   setSwitch(row, enabled, by, decision);
+  if (enabled === undefined) revertEdit(decision.need(automations, automationId), nameOfActor(by), decision);
   return { result: {} };
 }
 

@@ -1,4 +1,4 @@
-import type { AutomationRow, FireRow } from '@onedoor/contracts';
+import { AutomationFacts, type AutomationRow, type FireRow, Work } from '@onedoor/contracts';
 import type { Rows, Table } from '@onedoor/log';
 import type { SliceEvolvers } from '../decision.ts';
 
@@ -21,15 +21,35 @@ function count(rows: Rows, automation: Pick<AutomationRow, 'author'> | undefined
   });
 }
 
+/** What the file says of one of its automations, edited or not. */
+export function asInFile(row: AutomationRow): AutomationFacts & Work {
+  return row.inFile ?? { ...AutomationFacts.parse(row), ...Work.parse(row) };
+}
+
+function replace(rows: Rows, automation: AutomationFacts & Work, atMs: number): void {
+  const old = rows.get(automations, automation.automationId);
+  const { enabledByHand, nextAtMs, running, createdAtMs = atMs } = old ?? {};
+  const inFile = old && automation.edited ? asInFile(old) : undefined;
+  rows.put(automations, automation.automationId, {
+    ...automation,
+    enabledByHand,
+    nextAtMs,
+    running,
+    createdAtMs,
+    inFile,
+  });
+  count(rows, old, -1);
+  count(rows, automation, 1);
+}
+
 export const automationEvolvers = {
-  'automation.defined'({ automation, content, atMs }, rows) {
-    const old = rows.get(automations, automation.automationId);
-    const { enabledByHand, nextAtMs, running, createdAtMs = atMs } = old ?? {};
-    const kept = { enabledByHand, nextAtMs, running, createdAtMs };
-    rows.put(automations, automation.automationId, { ...automation, ...content, ...kept });
-    count(rows, old, -1);
-    count(rows, automation, 1);
+  'automation.defined': ({ automation, content, atMs }, rows) => replace(rows, { ...automation, ...content }, atMs),
+  'automation.refiled'({ automation, content }, rows) {
+    const { automationId, enabledInFile, offsetMs } = automation;
+    rows.patch(automations, automationId, { inFile: { ...automation, ...content }, enabledInFile, offsetMs });
   },
+  'automation.reverted': ({ automationId, atMs }, rows) =>
+    replace(rows, asInFile(rows.need(automations, automationId)), atMs),
   'automation.switched': ({ automationId, enabled }, rows) =>
     rows.patch(automations, automationId, { enabledByHand: enabled }),
   'automation.scheduled': ({ automationId, nextAtMs }, rows) => rows.patch(automations, automationId, { nextAtMs }),

@@ -16,11 +16,12 @@ const executionId = Id;
 
 export const EXECUTION_EVENTS = [
   event('workflow.defined', { workflowId, digest: Id, workflow: Workflow }),
+  event('workflow.overridden', { workflowId, enabled: z.boolean().optional() }),
   event('workflow.removed', { workflowId }),
   event('workflow.scheduled', { workflowId, nextAtMs: TimeMs.optional() }),
   event('workflow.reset', { thread: z.string(), person: Id }),
 
-  event('execution.started', { execution: ExecutionFacts, content: Values.optional() }),
+  event('execution.started', { execution: ExecutionFacts, person: Id.optional(), content: Values.optional() }),
   event('execution.entered', {
     executionId,
     stepId: Id,

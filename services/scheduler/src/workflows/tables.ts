@@ -42,13 +42,20 @@ function closeReview(rows: Rows, executionId: string): void {
 
 export const workflowEvolvers = {
   'workflow.defined'({ workflowId, digest, workflow }, rows) {
-    const { open = 0, nextAtMs } = rows.get(workflows, workflowId) ?? {};
-    const { owner, enabled } = workflow;
+    const { open = 0, nextAtMs, enabledByHand } = rows.get(workflows, workflowId) ?? {};
+    const { owner } = workflow;
+    const enabled = enabledByHand ?? workflow.enabled;
     rows.put(workflowDefinitions, digest, workflow);
-    rows.put(workflows, workflowId, { workflowId, owner, enabled, definition: digest, open, nextAtMs });
+    rows.put(workflows, workflowId, { workflowId, owner, enabled, enabledByHand, definition: digest, open, nextAtMs });
   },
-  'workflow.removed': ({ workflowId }, rows) =>
-    rows.patch(workflows, workflowId, { removed: true, enabled: false, nextAtMs: undefined }),
+  'workflow.overridden'({ workflowId, enabled: enabledByHand }, rows) {
+    const inFile = rows.need(workflowDefinitions, rows.need(workflows, workflowId).definition);
+    rows.patch(workflows, workflowId, { enabledByHand, enabled: enabledByHand ?? inFile.enabled });
+  },
+  'workflow.removed'({ workflowId }, rows) {
+    const enabledByHand = rows.need(workflows, workflowId).enabledByHand === false ? false : undefined;
+    rows.patch(workflows, workflowId, { removed: true, enabled: false, enabledByHand, nextAtMs: undefined });
+  },
   'workflow.scheduled': ({ workflowId, nextAtMs }, rows) => rows.patch(workflows, workflowId, { nextAtMs }),
   'workflow.reset'({ thread }, rows) {
     const { open = [], resets = 0 } = rows.get(workflowThreads, thread) ?? {};

@@ -2,15 +2,18 @@ import { catchUp, nextFire } from '@onedoor/config';
 import {
   type CoordinatorEvent,
   digestOfValue,
+  maySteerWorkflow,
+  nameOfCaller,
   type Origin,
   type Outcome,
   refuse,
+  type Schedule,
   type SchedulerCommandOf,
   type Values,
-  type Workflow,
   type WorkflowRow,
 } from '@onedoor/contracts';
 import { byType } from '@onedoor/log';
+import { settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { end, fail, proceed } from './execute.ts';
 import { takeControl, takeReview, takeToolCall } from './resume.ts';
@@ -25,13 +28,14 @@ function begin(
   decision: Decision,
   row: WorkflowRow,
   trigger: Values | undefined,
-  message?: { executionId: string; origin: Origin },
+  cause: { executionId?: string; origin?: Origin; person?: string } = {},
 ): string {
   const { workflowId, owner, definition } = row;
-  const { executionId = decision.newId('exe'), origin } = message ?? {};
+  const { executionId = decision.newId('exe'), origin, person } = cause;
   decision.emit({
     type: 'execution.started',
     execution: { executionId, workflowId, owner, definition, origin },
+    person,
     content: trigger,
   });
   return executionId;
@@ -41,8 +45,16 @@ function takeFirstStep(decision: Decision, { definition }: WorkflowRow, executio
   proceed(decision, executionId, decision.need(workflowDefinitions, definition).steps[0]?.id);
 }
 
-const scheduleOf = (workflow: Workflow | undefined) =>
-  workflow?.enabled && workflow.trigger.kind === 'schedule' ? workflow.trigger.schedule : undefined;
+function scheduleOf(row: WorkflowRow | undefined, decision: Decision): Schedule | undefined {
+  const trigger = row?.enabled ? decision.need(workflowDefinitions, row.definition).trigger : undefined;
+  return trigger?.kind === 'schedule' ? trigger.schedule : undefined;
+}
+
+function reschedule(workflowId: string, before: WorkflowRow | undefined, decision: Decision): void {
+  const schedule = scheduleOf(decision.need(workflows, workflowId), decision);
+  if (digestOfValue(scheduleOf(before, decision)) === digestOfValue(schedule)) return;
+  decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: schedule && nextFire(schedule, decision.nowMs) });
+}
 
 function configure({ workflowId, workflow }: Heard<'workflow.configured'>, decision: Decision): void {
   if (!workflow) {
@@ -50,11 +62,14 @@ function configure({ workflowId, workflow }: Heard<'workflow.configured'>, decis
     return;
   }
   const old = decision.get(workflows, workflowId);
-  const before = old?.enabled ? scheduleOf(decision.need(workflowDefinitions, old.definition)) : undefined;
-  const schedule = scheduleOf(workflow);
   decision.emit({ type: 'workflow.defined', workflowId, digest: digestOfValue(workflow), workflow });
-  if (digestOfValue(before) === digestOfValue(schedule)) return;
-  decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: schedule && nextFire(schedule, decision.nowMs) });
+  reschedule(workflowId, old, decision);
+}
+
+function takeSwitch({ workflowId, enabled }: Heard<'workflow.switched'>, decision: Decision): void {
+  const old = decision.need(workflows, workflowId);
+  decision.emit({ type: 'workflow.overridden', workflowId, enabled });
+  reschedule(workflowId, old, decision);
 }
 
 function takeMessage(
@@ -83,7 +98,7 @@ export function takeWebhook(
 /** After downtime it runs once, and counts the rest as missed. It is skipped while the last execution is open. */
 export function startIfDue(workflowId: string, decision: Decision): void {
   const row = decision.need(workflows, workflowId);
-  const schedule = scheduleOf(decision.need(workflowDefinitions, row.definition));
+  const schedule = scheduleOf(row, decision);
   if (!schedule || row.nextAtMs === undefined || decision.nowMs < row.nextAtMs) return;
   const { latestMs, missed } = catchUp(schedule, row.nextAtMs, decision.nowMs);
   decision.emit({ type: 'workflow.scheduled', workflowId, nextAtMs: nextFire(schedule, latestMs) });
@@ -92,7 +107,22 @@ export function startIfDue(workflowId: string, decision: Decision): void {
   else takeFirstStep(decision, row, executionId);
 }
 
+/** It need not be enabled, so that it can be tried first. */
+export function runWorkflow({ caller, workflowId }: SchedulerCommandOf<'workflow.run'>, decision: Decision): Outcome {
+  const row = decision.get(workflows, workflowId);
+  if (!row || row.removed || !maySteerWorkflow(caller, row.owner, settingsOf(decision)))
+    return refuse('not_found', `You have no workflow "${workflowId}" in the config.`);
+  const { kind } = decision.need(workflowDefinitions, row.definition).trigger;
+  if (kind !== 'schedule') return refuse('conflict', `It needs a ${kind} to start. Send one, or make a dry run.`);
+  if (row.open > 0) return refuse('conflict', 'Its last execution has not ended. Wait for that.');
+  const trigger = { scheduled_at: new Date(decision.nowMs).toISOString(), missed: 0 };
+  const executionId = begin(decision, row, trigger, { person: nameOfCaller(caller) });
+  takeFirstStep(decision, row, executionId);
+  return { result: { executionId } };
+}
+
 const followers = {
+  'workflow.switched': takeSwitch,
   'workflow.configured': configure,
   'workflow.triggered': takeMessage,
   'workflow.controlled': takeControl,

@@ -24,8 +24,8 @@ const Written = z.strictObject({
   max_retries: z.int().nullish(),
 });
 
-const Switch = z.strictObject({
-  enabled: z.boolean().nullable().describe('Null goes back to what the config says.'),
+export const Switch = z.strictObject({
+  enabled: z.boolean().nullable().describe('Null goes back to all that the config says.'),
 });
 
 export function automationRoutes(api: Api, context: ApiContext): void {

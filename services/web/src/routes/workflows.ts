@@ -16,14 +16,29 @@ import {
   type FoundWorkflow,
   findRow,
   findSettings,
+  findSwitchedWorkflow,
   listExecutions,
   listWorkflows,
   namesOfJoinedRoom,
+  SWITCH_PENDING,
 } from '@onedoor/db';
-import { type Api, type ApiContext, ById, Key, PageQuery, pageOf } from '../api-context.ts';
+import { z } from 'zod';
+import {
+  type Api,
+  type ApiContext,
+  ById,
+  Key,
+  PageQuery,
+  pageOf,
+  requireOpenDoor,
+  submit,
+  submitTo,
+} from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { Switch } from './automations.ts';
 
-export function workflowRoutes(api: Api, { db }: ApiContext): void {
+export function workflowRoutes(api: Api, context: ApiContext): void {
+  const { db } = context;
   async function visibleWorkflow(caller: Caller, id: string): Promise<FoundWorkflow> {
     const [found] = await listWorkflows(db, caller, { id, limit: 1 });
     if (!found) throw new Problem(404, 'not_found', `You have no workflow "${id}".`);
@@ -49,6 +64,44 @@ export function workflowRoutes(api: Api, { db }: ApiContext): void {
     '/workflows/:id',
     { schema: { summary: 'Read a workflow', params: ById, response: { 200: WorkflowView } } },
     async ({ caller, params }) => viewOfWorkflow(await visibleWorkflow(caller, params.id)),
+  );
+
+  api.patch(
+    '/workflows/:id',
+    {
+      schema: {
+        summary: 'Enable or disable a workflow, over what the config says',
+        params: ById,
+        body: Switch,
+        response: { 200: WorkflowView },
+      },
+    },
+    async ({ caller, params, body }) => {
+      const { workflowId } = (await visibleWorkflow(caller, params.id)).row;
+      const command = { type: 'workflow.switch', caller, workflowId, enabled: body.enabled ?? undefined } as const;
+      const { enabled } = await submit<{ enabled: boolean }>(context, command);
+      const found = await findSwitchedWorkflow(db, caller, workflowId, enabled);
+      if (!found) throw new Problem(503, 'db.unavailable', SWITCH_PENDING);
+      return viewOfWorkflow(found);
+    },
+  );
+
+  api.post(
+    '/workflows/:id/executions',
+    {
+      schema: {
+        summary: 'Run a scheduled workflow now, enabled or not',
+        params: ById,
+        response: { 202: z.object({ execution_id: z.string() }) },
+      },
+    },
+    async ({ caller, params }, reply) => {
+      const { workflowId } = (await visibleWorkflow(caller, params.id)).row;
+      requireOpenDoor(context);
+      const command = { type: 'workflow.run', caller, workflowId } as const;
+      const { executionId } = await submitTo<'scheduler', { executionId: string }>(context, 'scheduler', command);
+      return reply.code(202).send({ execution_id: executionId });
+    },
   );
 
   api.post(

@@ -33,11 +33,7 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
   const actions = (
     <>
       <EnableSwitch path="/automations" of={automation} />
-      {inFile ? (
-        <AutomationForm verb="Edit a copy" from={{ ...automation, id: undefined }} />
-      ) : (
-        <AutomationForm verb="Edit" from={automation} />
-      )}
+      <AutomationForm verb="Edit" from={automation} />
       {!inFile && (
         <Confirm verb="Delete" what={automation.id} onConfirm={remove.mutate}>
           It never fires again. Its past sessions stay.
@@ -51,7 +47,11 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
   return (
     <Page
       title={automation.id}
-      about={inFile ? `For ${agent}, from the file` : `For ${agent}, by ${author}`}
+      about={
+        inFile
+          ? `For ${agent}, from the file${author === 'operator' ? '' : `, edited by ${author}`}`
+          : `For ${agent}, by ${author}`
+      }
       actions={actions}
     >
       <Problem error={run.error ?? remove.error} />

@@ -3,12 +3,18 @@ import { Link } from 'wouter';
 import { request } from '../api/client.ts';
 import { LIVE_MS, useAction, useList, useResource } from '../api/hooks.ts';
 import type { DryRun, Execution, Workflow } from '../api/types.ts';
+import { EnableSwitch } from '../automations/automations-page.tsx';
 import { capitalised, exactTime, timeInWords } from '../format.ts';
 import { Status } from '../ui/bits.tsx';
 import { Field, withFields } from '../ui/controls.tsx';
 import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
 import { Table } from '../ui/table.tsx';
 import { Graph } from './graph.tsx';
+
+function WorkflowSwitch({ of }: { of: Workflow }): ReactNode {
+  if (of.state === 'removed') return <Status state={of.state} />;
+  return <EnableSwitch path="/workflows" of={{ ...of, enabled: of.state === 'enabled' }} />;
+}
 
 export function WorkflowsPage(): ReactNode {
   const list = useList<Workflow>('/workflows', LIVE_MS);
@@ -28,7 +34,7 @@ export function WorkflowsPage(): ReactNode {
               Trigger: ({ trigger, next_fire }) => (next_fire ? timeInWords(next_fire) : capitalised(trigger)),
               Owner: ({ owner }) => owner,
               Open: ({ open_executions }) => `${open_executions} running`,
-              State: ({ state }) => <Status state={state} />,
+              Actions: (workflow) => <WorkflowSwitch of={workflow} />,
             }}
           />
         )}
@@ -40,6 +46,7 @@ export function WorkflowsPage(): ReactNode {
 export function WorkflowPage({ id }: { id: string }): ReactNode {
   const { data: workflow, error } = useResource<Workflow>(`/workflows/${id}`, LIVE_MS);
   const executions = useList<Execution>(`/executions?workflow=${id}&limit=20`, LIVE_MS);
+  const run = useAction(() => request('POST', `/workflows/${id}/executions`));
   const trial = useAction(async ({ text, body }: Record<string, string>) =>
     request<DryRun>('POST', `/workflows/${id}/dry-run`, {
       text,
@@ -58,8 +65,19 @@ export function WorkflowPage({ id }: { id: string }): ReactNode {
 
   const { trigger, owner, next_fire } = workflow;
   const next = next_fire ? ` Next: ${timeInWords(next_fire)}.` : '';
+  const actions = (
+    <>
+      <WorkflowSwitch of={workflow} />
+      {trigger === 'schedule' && workflow.state !== 'removed' && (
+        <button type="button" className="button primary" disabled={run.isPending} onClick={() => run.mutate()}>
+          Run now
+        </button>
+      )}
+    </>
+  );
   return (
-    <Page title={workflow.id} about={`Owned by ${owner}.${next}`} actions={<Status state={workflow.state} />}>
+    <Page title={workflow.id} about={`Owned by ${owner}.${next}`} actions={actions}>
+      <Problem error={run.error} />
       <form className="row bottom" onSubmit={withFields(trial.mutate)}>
         {trigger === 'message' && <Field label="A sample message" name="text" required />}
         {trigger === 'webhook' && <Field label="A sample body, as JSON" name="body" defaultValue="{}" />}
