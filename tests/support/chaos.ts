@@ -10,7 +10,7 @@ export const KILLS_OF_EACH = Number(process.env.CRASH_KILLS ?? 1);
  * Kills every service and both servers, in a seeded order, while `total` messages are said.
  * Each kill waits for its share of the messages, and the messages wait for it, so that every kill meets traffic.
  */
-export function startChaos(onedoor, services, total) {
+export function startChaos(onedoor, services, total, afterFirstRound = () => {}) {
   const random = seededRandom(SEED * 7919);
   const restart = (service) => async () => {
     await service.process.stop('SIGKILL');
@@ -40,7 +40,7 @@ export function startChaos(onedoor, services, total) {
         await waitFor(() => said >= (kills + 0.7) * share, 200_000);
         await sleep(random() * 100);
         await victim();
-        kills++;
+        if (++kills === victims.length / KILLS_OF_EACH) await afterFirstRound();
       }
     })(),
   };

@@ -12,7 +12,8 @@ export const burst: Measure = async (bench) => {
   const [samples] = await interleave(bench.rounds, [slack], () => slowestAcknowledgementMs(slack, webhooks));
   await slack.reconnect(IN_FLIGHT);
   const what = `Slowest acknowledgement of ${webhooks.toLocaleString('en')} webhooks at ${CONNECTIONS} connections`;
-  return [{ what, samples, unit: 'ms', target: { atMost: SLACK_DEADLINE_MS } }];
+  // The deadline is for each one, so the worst round counts.
+  return [{ what, samples: [Math.max(...samples)], unit: 'ms', target: { atMost: SLACK_DEADLINE_MS } }];
 };
 
 /** No webhook waits for a reply, but every reply is awaited and checked at the end. */
