@@ -66,6 +66,6 @@ test(`1,000 agents born at once get one room each, while provisioners are killed
   );
   expect(shops().filter(({ id, members }) => !members.includes('UANN') || slack.replies(id).length !== 1)).toEqual([]);
   expect(
-    slack.calls.some(({ method, outcome }) => method === 'conversations.create' && outcome === 'ratelimited'),
+    slack.calls.some(({ method, outcome }) => method === 'conversations.create' && outcome === 'http_429'),
   ).toBe(true);
 });
