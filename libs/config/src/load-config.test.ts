@@ -48,6 +48,7 @@ test('variables are expanded, except in what a runner reads, and one agent is th
 test.each([
   ['a BOM', (text) => `\ufeff${text}`],
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['a comment and lone CRs', (text) => `# Ours\n${text}`.replaceAll('\n', '\r')],
   ['stray spaces', (text) => text.replace(/(?<!\.)\n/g, '  \n').replaceAll('=', ' = ')],
   [
     'other letter case',
@@ -88,6 +89,7 @@ test.each([
     /:2: slack.botToken uses \$\{TEST_UNSET}, which is not set/,
   ],
   ['admins: []\nadmins: []', /:2: .*unique/],
+  [agent('name:\u00a0A', MODULE), /:4: .*no-break space/],
   ['- a', /:1: The file must be a set of/],
   [Buffer.from('\ufeffagents: {}', 'utf16le'), /saved as UTF-8/],
 ])('a fault is named with its line, key and fix (%#)', (yaml, message) => {

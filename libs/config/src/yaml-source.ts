@@ -16,7 +16,9 @@ export interface YamlSource {
 /** Text that YAML reads as something else unless it is quoted. */
 const NEEDS_QUOTES = /(?<=[:[,-]\s*)(#[\w-]+)|(?<!["'][^"']*)(\S*\{\{.*?\}\}|\$\{[\w.]+\})/;
 
-export function readYaml(text: string): YamlSource {
+export function readYaml(saved: string): YamlSource {
+  // The parser does not end a line at a lone CR, so a comment would swallow the whole file.
+  const text = saved.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   // The parser's own check of unique keys compares every pair, which is too slow for thousands of automations.
   const document = parseDocument(text, {
@@ -37,6 +39,7 @@ export function readYaml(text: string): YamlSource {
   const syntaxProblems = document.errors.slice(0, 1).map(({ pos, code, message }): LineProblem => {
     const line = lineAt(pos[0]);
     if (code === 'TAB_AS_INDENT') return { line, message: 'It is indented with a tab. YAML needs spaces.' };
+    if (lines[line - 1]?.includes('\u00a0')) return { line, message: 'It has a no-break space. Type a plain one.' };
     // An unquoted "#" swallows a closing bracket, which is missed on a later line.
     const hinted = [line, line - 1].find(quoteHint);
     return hinted ? { line: hinted, message: quoteHint(hinted) ?? '' } : { line, message: `${message}.` };
