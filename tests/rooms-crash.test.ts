@@ -65,7 +65,7 @@ test(`1,000 agents born at once get one room each, while provisioners are killed
       .sort(),
   );
   expect(shops().filter(({ id, members }) => !members.includes('UANN') || slack.replies(id).length !== 1)).toEqual([]);
-  expect(
-    slack.calls.some(({ method, outcome }) => method === 'conversations.create' && outcome === 'http_429'),
-  ).toBe(true);
+  expect(slack.calls.some(({ method, outcome }) => method === 'conversations.create' && outcome === 'http_429')).toBe(
+    true,
+  );
 });
