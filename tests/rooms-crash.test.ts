@@ -1,11 +1,11 @@
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
+import { SEED } from './support/chaos.ts';
 import { startOnedoor } from './support/onedoor.ts';
 import { seededRandom } from './support/random.ts';
 import { asApplication } from './support/rooms.ts';
 import { serve, serveAll } from './support/services.ts';
 
-const SEED = Number(process.env.CRASH_SEED ?? 1);
 const AGENTS = 1000;
 const KILLS = 4;
 

@@ -2,13 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
+import { KILLS_OF_EACH, SEED } from './support/chaos.ts';
 import { shareModel } from './support/coworkers.ts';
 import { ANN, startOnedoor } from './support/onedoor.ts';
 import { seededRandom } from './support/random.ts';
 import { serve, serveAll } from './support/services.ts';
 
-const SEED = Number(process.env.CRASH_SEED ?? 1);
-const KILLS_OF_EACH = Number(process.env.CRASH_KILLS ?? 1);
 const AUTOMATIONS = 10;
 const WATCHES = 12;
 const model = await shareModel();

@@ -26,6 +26,7 @@ export * from './rooms.ts';
 export * from './run-origin.ts';
 export * from './runner-protocol.ts';
 export * from './scheduler-commands.ts';
+export * from './signatures.ts';
 export * from './subscriptions.ts';
 export * from './triggers.ts';
 export * from './values.ts';

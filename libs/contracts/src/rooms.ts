@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeliveryRequested } from './coordinator-events.ts';
+import { AgentFacts, DeliveryRequested } from './coordinator-events.ts';
 import { RoomSettings } from './definition.ts';
 import { event } from './event.ts';
 import { PRESENCE_COMMANDS, PRESENCE_EVENTS } from './presence.ts';
@@ -48,13 +48,14 @@ export const RoomWish = z.object({
 });
 export type RoomWish = z.infer<typeof RoomWish>;
 
-export const KnownAgent = z.object({
-  agentId: Handle,
-  name: z.string(),
-  owner: Email,
-  definition: Id.optional(),
-  agentType: Handle.optional(),
-  operators: z.array(Email).optional(),
+export const KnownAgent = AgentFacts.pick({
+  agentId: true,
+  name: true,
+  owner: true,
+  definition: true,
+  agentType: true,
+  operators: true,
+}).extend({
   retired: z.boolean().optional(),
   /** Someone asked for its room, or for this existing one. */
   request: z.object({ existing: Id.optional() }).optional(),

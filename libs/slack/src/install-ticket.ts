@@ -1,4 +1,4 @@
-import { timingSafeEqual } from 'node:crypto';
+import { isSameSignature } from '@onedoor/contracts';
 import type { Secrets } from '@onedoor/log';
 import { INSTALL_PATH } from './oauth.ts';
 
@@ -15,8 +15,7 @@ export function makeTicket(signer: Signer, workspace: string, expiresAtMs: numbe
 /** The workspace that a ticket approves, if we made it and it has not expired. */
 export function approvedBy(signer: Signer, ticket: string, nowMs: number): string | undefined {
   const [workspace = '', expiry] = ticket.split('.');
-  const [given, expected] = [Buffer.from(ticket), Buffer.from(makeTicket(signer, workspace, Number(expiry)))];
-  const isOurs = given.length === expected.length && timingSafeEqual(given, expected);
+  const isOurs = isSameSignature(ticket, makeTicket(signer, workspace, Number(expiry)));
   return isOurs && Number(expiry) > nowMs ? workspace : undefined;
 }
 

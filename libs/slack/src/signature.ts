@@ -1,4 +1,5 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
+import { isSameSignature } from '@onedoor/contracts';
 
 const REPLAY_WINDOW_SECONDS = 300;
 
@@ -17,7 +18,6 @@ export function signatureFault(request: SignedRequest, signingSecret: string, no
     return `The request's timestamp is more than ${REPLAY_WINDOW_SECONDS} seconds from this machine's clock. Check the clock.`;
   }
   const digest = createHmac('sha256', signingSecret).update(`v0:${timestamp}:`).update(body).digest('hex');
-  const [given, expected] = [Buffer.from(signature), Buffer.from(`v0=${digest}`)];
-  if (given.length === expected.length && timingSafeEqual(given, expected)) return undefined;
+  if (isSameSignature(signature, `v0=${digest}`)) return undefined;
   return "The signature does not match. Check that slack.signingSecret is the app's signing secret.";
 }

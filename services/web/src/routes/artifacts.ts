@@ -1,10 +1,9 @@
-import { signatureOfArtifact } from '@onedoor/contracts';
+import { isSameSignature, signatureOfArtifact } from '@onedoor/contracts';
 import mime from 'mime';
 import { z } from 'zod';
 import { type Api, type ApiContext, Key } from '../api-context.ts';
 import { Problem } from '../problem.ts';
 import { authenticate } from '../sign-in/logins.ts';
-import { isSameSignature } from '../signatures.ts';
 import { visibleRun } from './runs.ts';
 
 /** Types that a browser shows and that cannot hold script. Everything else is a download. */

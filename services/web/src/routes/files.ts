@@ -1,9 +1,8 @@
-import { type Caller, MAX_FILE_BYTES, nameOfCaller, StoredFile } from '@onedoor/contracts';
+import { type Caller, isSameSignature, MAX_FILE_BYTES, nameOfCaller, StoredFile } from '@onedoor/contracts';
 import mime from 'mime';
 import { z } from 'zod';
 import { type Api, type ApiContext, requireOpenDoor } from '../api-context.ts';
 import { Problem } from '../problem.ts';
-import { isSameSignature } from '../signatures.ts';
 
 // An id is the file's description, signed for its uploader. So nobody can attach a stored file by its digest alone.
 function signatureOf({ log }: ApiContext, caller: Caller, description: string): string {

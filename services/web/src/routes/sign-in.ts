@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { isAdmin, messageOf, nameOfCaller, SignInTicket, signatureOfTicket } from '@onedoor/contracts';
+import { isAdmin, isSameSignature, messageOf, nameOfCaller, SignInTicket, signatureOfTicket } from '@onedoor/contracts';
 import { findSettings } from '@onedoor/db';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -7,7 +7,6 @@ import { type Api, type ApiContext, requireOpenDoor } from '../api-context.ts';
 import { Problem } from '../problem.ts';
 import { endLogin, findCaller, refuseOtherSites, setCookie, startLogin, tokenOf } from '../sign-in/logins.ts';
 import type { Checks } from '../sign-in/oidc.ts';
-import { isSameSignature } from '../signatures.ts';
 
 const OIDC_PATIENCE_MS = 600_000;
 const oidc = () => import('../sign-in/oidc.ts');

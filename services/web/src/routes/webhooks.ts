@@ -1,9 +1,8 @@
 import { createHmac } from 'node:crypto';
-import { digestOf } from '@onedoor/contracts';
+import { digestOf, isSameSignature } from '@onedoor/contracts';
 import { z } from 'zod';
 import { type Api, type ApiContext, ById, requireOpenDoor } from '../api-context.ts';
 import { Problem } from '../problem.ts';
-import { isSameSignature } from '../signatures.ts';
 
 // Signed as the Standard Webhooks specification says, so that its libraries can send them.
 
