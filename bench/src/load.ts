@@ -1,3 +1,5 @@
+import pLimit from 'p-limit';
+
 export const IN_FLIGHT = 200;
 
 /** Does one turn, checks its answer, and gives the milliseconds that it took. */
@@ -12,6 +14,11 @@ export async function keepInFlight(turn: Turn, width: number, more: (started: nu
   };
   await Promise.all(Array.from({ length: width }, lane));
   return timesMs;
+}
+
+/** Does the work for each number under `count`, `IN_FLIGHT` at a time, and gives the results in order. */
+export function forEachInFlight<Result>(count: number, work: (index: number) => Promise<Result>): Promise<Result[]> {
+  return pLimit(IN_FLIGHT).map(Array(count).keys(), work);
 }
 
 export const times = (count: number) => (started: number) => started < count;

@@ -1,8 +1,10 @@
-export function median(samples: number[]): number {
+export function percentile(samples: number[], percent: number): number {
   const sorted = samples.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
+  const place = ((sorted.length - 1) * percent) / 100;
+  return ((sorted[Math.floor(place)] ?? Number.NaN) + (sorted[Math.ceil(place)] ?? Number.NaN)) / 2;
 }
+
+export const median = (samples: number[]): number => percentile(samples, 50);
 
 /**
  * Takes one sample of each subject per round, since a machine's speed drifts. The order rotates, so that none always

@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { SigningKey } from '@onedoor/testing/gchat/keys';
+import { serveOnLoopback } from '../loopback.ts';
 import type { Scope } from '../scope.ts';
 import { Replies } from '../slack/replies.ts';
 import { CHANNEL } from '../slack/workspace.ts';
@@ -11,7 +9,6 @@ export const SPACE = `spaces/${CHANNEL}`;
 export const APP = { name: 'users/900', displayName: 'Onedoor', type: 'BOT' };
 
 const BYLINE = '**bench**\n\n';
-const CONNECTION_BACKLOG = 4096;
 
 export interface GchatStandIn {
   /** The config's `gchat` section. Every address in it leads here. */
@@ -36,25 +33,15 @@ export async function startGchatStandIn(scope: Scope): Promise<GchatStandIn> {
     throw new Error(`it called ${request}, which bench/src/gchat/stand-in.ts does not answer`);
   }
 
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    let body = '';
-    request.setEncoding('utf8').on('data', (chunk: string) => {
-      body += chunk;
-    });
-    request.on('end', () => {
-      try {
-        const result = call(`${request.method} ${request.url}`, body);
-        response.setHeader('content-type', 'application/json').end(JSON.stringify(result));
-      } catch (error) {
-        scope.fail(new Error(`Onedoor on Google Chat: ${(error as Error).message}`));
-        response.writeHead(400).end();
-      }
-    });
+  const apiUrl = await serveOnLoopback(scope, (request, body, response) => {
+    try {
+      const result = call(`${request.method} ${request.url}`, body);
+      response.setHeader('content-type', 'application/json').end(JSON.stringify(result));
+    } catch (error) {
+      scope.fail(new Error(`Onedoor on Google Chat: ${(error as Error).message}`));
+      response.writeHead(400).end();
+    }
   });
-  await once(server.listen({ host: '127.0.0.1', port: 0, backlog: CONNECTION_BACKLOG }), 'listening');
-  scope.defer(() => server.close().closeAllConnections());
-
-  const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const credentials = JSON.stringify({ client_email: 'bench@example.com', private_key: new SigningKey().privatePem });
   const addresses = { apiUrl, tokenUrl: `${apiUrl}/token`, certsUrl: `${apiUrl}/certs` };
   return { googleKey, replies, section: { projectNumber: PROJECT_NUMBER, credentials, ...addresses } };

@@ -6,13 +6,12 @@ import { createLogger } from '@onedoor/telemetry';
 import type { Measure } from '../bench.ts';
 import { elapsedMs, keepInFlight, times } from '../load.ts';
 import { median } from '../rounds.ts';
-import { cpuPercent } from '../systems/cpu.ts';
 import type { Onedoor } from '../systems/onedoor.ts';
-import { queryNumber } from '../systems/stores.ts';
+import { queryNumber, untilRows } from '../systems/stores.ts';
+import { CAN_READ_USAGE, cpuPercent } from '../systems/usage.ts';
+import { PATIENCE_MS } from '../until.ts';
 
 const QUIET_AGENT = "export default async () => 'NO_REPLY';";
-const POLL_MS = 100;
-const PATIENCE_MS = 5 * 60_000;
 const by = { kind: 'operator' } as const;
 
 /** Creates and enables automations, or changes their cron lines. */
@@ -50,16 +49,6 @@ function farOff(): (index: number) => string {
   return (index) => lines[index % lines.length] ?? '';
 }
 
-async function untilCount(onedoor: Onedoor, count: number, rows: string): Promise<void> {
-  const deadlineMs = Date.now() + PATIENCE_MS;
-  for (;;) {
-    const found = await queryNumber(onedoor, `select count(*) from ${rows}`);
-    if (found === count) return;
-    if (Date.now() > deadlineMs) throw new Error(`There are ${found} of ${rows}, not ${count}.`);
-    await sleep(POLL_MS);
-  }
-}
-
 /** Their runs start while the rest are still being recorded, on the same cores. */
 export const dueAutomations: Measure = async (bench) => {
   const count = bench.quick ? 500 : 10_000;
@@ -72,12 +61,12 @@ export const dueAutomations: Measure = async (bench) => {
   if (Date.now() >= dueAtMs) throw new Error('The automations were not all set before their time.');
 
   await sleep(dueAtMs - Date.now());
-  await untilCount(onedoor, count, 'fires');
+  await untilRows(onedoor, count, 'fires');
   const recordedMs = Date.now() - dueAtMs;
-  await untilCount(onedoor, 0, 'jobs');
+  await untilRows(onedoor, 0, 'jobs');
   const finishedMs = Date.now() - dueAtMs;
-  await untilCount(onedoor, count, "fires where data->>'status' = 'completed'");
-  await untilCount(onedoor, count, 'runs');
+  await untilRows(onedoor, count, "fires where data->>'status' = 'completed'");
+  await untilRows(onedoor, count, 'runs');
   await onedoor.stop();
   const what = `${count.toLocaleString('en')} automations due in one second`;
   return [
@@ -88,11 +77,11 @@ export const dueAutomations: Measure = async (bench) => {
 
 /** Of `up` with its workers, NATS and Postgres, less what they use with no automations. */
 export const idleAutomations: Measure = async (bench) => {
-  if (process.platform !== 'linux') return [];
+  if (!CAN_READ_USAGE) return [];
   const count = bench.quick ? 1000 : 100_000;
   const [empty, full] = [await bench.freshOnedoor('no-automations'), await bench.freshOnedoor('idle-automations')];
   await schedule(full, count, farOff());
-  await untilCount(full, count, 'automations where due_at_ms is not null');
+  await untilRows(full, count, 'automations where due_at_ms is not null');
   // Or Postgres would tidy up after the set-up during the measure.
   await queryNumber(full, 'vacuum analyze');
   await queryNumber(full, 'checkpoint');
@@ -100,14 +89,14 @@ export const idleAutomations: Measure = async (bench) => {
   const [baseline, loaded]: [number[], number[]] = [[], []];
   const pids = [(await empty.stores()).pid, (await full.stores()).pid];
   for (let round = 0; round < bench.rounds; round++) {
-    const [without = 0, withThem = 0] = await Promise.all(pids.map((pid) => cpuPercent(pid, 3 * bench.roundMs)));
+    const percents = await Promise.all(pids.map((pid) => cpuPercent(pid, 3 * bench.roundMs)));
+    const [without = 0, withThem = 0] = percents.map(({ node, servers }) => node + servers);
     baseline.push(without);
     loaded.push(withThem);
   }
   await Promise.all([empty.stop(), full.stop()]);
   const samples = loaded.map((percent) => Math.max(0, percent - median(baseline)));
   return [
-    { what: 'CPU at rest, with NATS and Postgres', samples: baseline, unit: '% of a core' },
     {
       what: `CPU that ${count.toLocaleString('en')} idle automations add`,
       samples,

@@ -1,6 +1,6 @@
 import type { Measure } from '../bench.ts';
 import { interleave } from '../rounds.ts';
-import { timeToReply } from '../slack/driver.ts';
+import { untilCounted } from '../until.ts';
 
 const WRITING_MS = 1500;
 // Its first words are the time at which it wrote them.
@@ -17,10 +17,11 @@ const THINKING_MS = { 'at once': 0, 'after a second': 1000 };
 export const firstWords: Measure = async (bench) => {
   const onedoor = await bench.freshOnedoor('first-words', WRITER);
   const delayOf = async (thinkingMs: number): Promise<number> => {
-    await timeToReply(onedoor.slack.mention({ text: String(thinkingMs), answer: 'Done' }));
-    const start = onedoor.streamStarts.pop();
-    if (!start) throw new Error('Onedoor did not stream an answer that was slow to write.');
-    return start.atMs - Number(start.text);
+    const thread = await onedoor.slack.send(String(thinkingMs));
+    await untilCounted(1, 'streams of an answer that is slow to write', () => Number(onedoor.streams.has(thread)));
+    const { text = '', startedAtMs = 0 } = onedoor.streams.get(thread) ?? {};
+    await onedoor.replies.expect(thread, `${text} Done`);
+    return startedAtMs - Number(text);
   };
   const samples = await interleave(bench.rounds, Object.values(THINKING_MS), delayOf);
   await onedoor.stop();

@@ -1,12 +1,16 @@
 import type { Measure } from '../bench.ts';
 import { api } from './api.ts';
 import { dueAutomations, idleAutomations } from './automations.ts';
+import { backlog } from './backlog.ts';
 import { burst } from './burst.ts';
 import { consolePages } from './console.ts';
 import { firstWords } from './first-words.ts';
 import { gchat } from './gchat.ts';
 import { help } from './help.ts';
+import { idle } from './idle.ts';
+import { inFlight } from './in-flight.ts';
 import { largeAnswer } from './large-answer.ts';
+import { largeAttachment } from './large-attachment.ts';
 import { latency } from './latency.ts';
 import { longSession } from './long-session.ts';
 import { replay } from './replay.ts';
@@ -22,7 +26,11 @@ export const MEASURES: Record<string, Measure> = {
   'long-session': longSession,
   burst,
   restart,
+  idle,
+  'in-flight': inFlight,
+  backlog,
   'large-answer': largeAnswer,
+  'large-attachment': largeAttachment,
   'first-words': firstWords,
   gchat,
   storage,

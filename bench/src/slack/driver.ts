@@ -3,16 +3,19 @@ import { IN_FLIGHT, type Turn } from '../load.ts';
 import { post } from '../post.ts';
 import type { Scope } from '../scope.ts';
 import type { StandIn } from './stand-in.ts';
-import { signedMention } from './workspace.ts';
+import { signedMention, type Webhook } from './workspace.ts';
 
 export interface Exchange {
   text: string;
   answer: string;
+  attachment?: Uint8Array;
 }
 
 export interface Driver {
   /** Mentions the bot in a new thread. Both times are counted from the sending. */
   mention(exchange: Exchange): { acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
+  /** Mentions the bot, and gives the thread once that is acknowledged. No reply may come until it is expected. */
+  send(text: string, thread?: string): Promise<string>;
   /** An echoed mention, timed to its reply. */
   turn: Turn;
   /** Closes its connections, so that the next webhooks open new ones, up to this many. */
@@ -27,23 +30,29 @@ export function nextEcho(): Exchange {
   return { text, answer: `You said: ${text}` };
 }
 
-export function createDriver(title: string, url: string, { replies }: StandIn, scope: Scope): Driver {
+export function createDriver(title: string, url: string, { replies, host }: StandIn, scope: Scope): Driver {
   let pool = new Pool(url, { connections: IN_FLIGHT });
   scope.defer(() => pool.destroy());
 
-  const mention: Driver['mention'] = ({ text, answer }) => {
-    const { ts, headers, body } = signedMention(text);
+  const deliver = ({ headers, body }: Webhook): Promise<string> =>
+    post(pool, '/slack/events', headers, body).catch((error: Error) => {
+      throw new Error(`${title} did not acknowledge a mention. ${error.message}`);
+    });
+  const mention: Driver['mention'] = ({ text, answer, attachment }) => {
+    const webhook = signedMention(text, { fileUrl: attachment && host(attachment) });
     const startMs = performance.now();
     return {
-      repliedMs: replies.expect(ts, answer).then((atMs) => atMs - startMs),
-      acknowledgedMs: post(pool, '/slack/events', headers, body).then(
-        () => performance.now() - startMs,
-        (error: Error) => Promise.reject(new Error(`${title} did not acknowledge a mention. ${error.message}`)),
-      ),
+      repliedMs: replies.expect(webhook.ts, answer).then((atMs) => atMs - startMs),
+      acknowledgedMs: deliver(webhook).then(() => performance.now() - startMs),
     };
   };
   return {
     mention,
+    async send(text, thread) {
+      const webhook = signedMention(text, { thread });
+      await deliver(webhook);
+      return thread ?? webhook.ts;
+    },
     turn: () => timeToReply(mention(nextEcho())),
     async reconnect(connections) {
       await pool.close();

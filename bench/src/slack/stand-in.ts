@@ -1,69 +1,68 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { randomUUID } from 'node:crypto';
+import { serveOnLoopback } from '../loopback.ts';
 import type { Scope } from '../scope.ts';
 import { Replies } from './replies.ts';
 import { BOT_TOKEN, BOT_USER, CHANNEL, SIGNING_SECRET, TEAM } from './workspace.ts';
 
 const AGENT_ROOM = 'GAGENT';
 const SILENCE_MS = 30_000;
-const CONNECTION_BACKLOG = 4096;
 
 export interface StandIn {
   /** Points a system's Slack client here. */
   env: Record<string, string>;
   replies: Replies;
-  /** The first words of each stream, and when they came by the wall clock. What ends a stream counts as its reply. */
-  streamStarts: { text: string; atMs: number }[];
+  /** By thread: what each stream holds, and when it began by the wall clock. It counts as a reply when it ends. */
+  streams: Map<string, { text: string; startedAtMs: number }>;
+  /** Gives the address from which these bytes can be downloaded, once. */
+  host(bytes: Uint8Array): string;
 }
 
 /** As little of Slack's Web API as a turn needs, since it shares the cores with the system that is timed. */
 export async function startStandIn(title: string, scope: Scope): Promise<StandIn> {
   const replies = new Replies();
-  const streamStarts: StandIn['streamStarts'] = [];
+  const streams: StandIn['streams'] = new Map();
+  const files = new Map<string, Uint8Array>();
   const fail = (problem: string): void => scope.fail(new Error(`${title}: ${problem}`));
 
-  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    let form = '';
-    request.setEncoding('utf8').on('data', (chunk: string) => {
-      form += chunk;
-    });
-    request.on('end', () => {
-      try {
-        const result = call(request.url?.slice('/api/'.length), new URLSearchParams(form), { replies, streamStarts });
-        response.setHeader('content-type', 'application/json').end(JSON.stringify({ ok: true, ...result }));
-      } catch (error) {
-        fail((error as Error).message);
-        response.end('{"ok":false,"error":"invalid_arguments"}');
-      }
-    });
+  const origin = await serveOnLoopback(scope, ({ url = '' }, form, response) => {
+    const file = files.get(url);
+    if (file) {
+      files.delete(url);
+      return void response.end(file);
+    }
+    try {
+      const result = call(url.slice('/api/'.length), new URLSearchParams(form), { replies, streams });
+      response.setHeader('content-type', 'application/json').end(JSON.stringify({ ok: true, ...result }));
+    } catch (error) {
+      fail((error as Error).message);
+      response.end('{"ok":false,"error":"invalid_arguments"}');
+    }
   });
-  await once(server.listen({ host: '127.0.0.1', port: 0, backlog: CONNECTION_BACKLOG }), 'listening');
 
   let stuckAt: number | undefined;
   const watchdog = setInterval(() => {
     if (stuckAt === replies.postCount) fail(`${replies.owedCount} turns got no reply in ${SILENCE_MS / 1000} s`);
     stuckAt = replies.owedCount > 0 ? replies.postCount : undefined;
   }, SILENCE_MS);
-  scope.defer(() => {
-    clearInterval(watchdog);
-    server.close().closeAllConnections();
-  });
+  scope.defer(() => clearInterval(watchdog));
 
-  const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/api/`;
   return {
     replies,
-    streamStarts,
-    env: { SLACK_API_URL: apiUrl, SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_SIGNING_SECRET: SIGNING_SECRET },
+    streams,
+    host(bytes) {
+      const path = `/files/${randomUUID()}`;
+      files.set(path, bytes);
+      return origin + path;
+    },
+    env: { SLACK_API_URL: `${origin}/api/`, SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_SIGNING_SECRET: SIGNING_SECRET },
   };
 }
 
 function call(
-  method: string | undefined,
+  method: string,
   form: URLSearchParams,
-  { replies, streamStarts }: Omit<StandIn, 'env'>,
+  { replies, streams }: Pick<StandIn, 'replies' | 'streams'>,
 ): object {
-  const streamed = (): string => JSON.parse(form.get('chunks') ?? '[]')[0]?.text.trim() ?? '';
   switch (method) {
     case 'chat.postMessage': {
       if (form.get('channel') === AGENT_ROOM) return { channel: AGENT_ROOM, ts: '1.000000' };
@@ -73,11 +72,19 @@ function call(
     }
     // A stream is given its thread's ts, so that its end names the thread.
     case 'chat.startStream':
-      streamStarts.push({ text: streamed(), atMs: Date.now() });
+      streams.set(form.get('thread_ts') ?? '', { text: textOfChunks(form), startedAtMs: Date.now() });
       return { channel: CHANNEL, ts: form.get('thread_ts') };
+    case 'chat.appendStream':
     case 'chat.stopStream':
-      replies.take({ channel: form.get('channel'), thread: form.get('ts'), text: streamed() });
+    case 'chat.update': {
+      const thread = form.get('ts') ?? '';
+      const stream = streams.get(thread);
+      if (!stream) throw new Error(`it called ${method} on ${thread}, which is no stream`);
+      stream.text = form.get('markdown_text') ?? stream.text + textOfChunks(form);
+      // Only the call that makes it the answer has metadata.
+      if (form.has('metadata')) replies.take({ channel: form.get('channel'), thread, text: stream.text });
       return {};
+    }
     // For a turn that has waited a moment, as in a burst.
     case 'assistant.threads.setStatus':
       return {};
@@ -104,4 +111,9 @@ function call(
     default:
       throw new Error(`it called ${method}, which bench/src/slack/stand-in.ts does not answer`);
   }
+}
+
+function textOfChunks(form: URLSearchParams): string {
+  const chunks: { text?: string }[] = JSON.parse(form.get('chunks') ?? '[]');
+  return chunks.map(({ text = '' }) => text).join('');
 }

@@ -14,10 +14,16 @@ export interface Webhook {
   body: string;
 }
 
+export interface Extras {
+  /** Without one it starts a thread. */
+  thread?: string;
+  fileUrl?: string;
+}
+
 let mentions = 0;
 
-/** A signed `app_mention` that starts a thread, with the fields that Slack sends. */
-export function signedMention(text: string): Webhook {
+/** A signed `app_mention`, with the fields that Slack sends. */
+export function signedMention(text: string, { thread, fileUrl }: Extras = {}): Webhook {
   const seconds = Math.floor(Date.now() / 1000);
   const ts = `${seconds}.${String(++mentions % 1e6).padStart(6, '0')}`;
   const elements = [
@@ -38,9 +44,11 @@ export function signedMention(text: string): Webhook {
       type: 'app_mention',
       team: TEAM,
       channel: CHANNEL,
-      user: `UPERSON${mentions % PEOPLE}`,
+      user: `UPERSON${Number(thread?.slice(-6) ?? mentions) % PEOPLE}`,
       ts,
       event_ts: ts,
+      thread_ts: thread,
+      files: fileUrl && [{ id: `F${mentions}`, name: 'data.bin', url_private_download: fileUrl }],
       text: `<@${BOT_USER}> ${text}`,
       blocks: [{ type: 'rich_text', block_id: 'b1', elements: [{ type: 'rich_text_section', elements }] }],
     },

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { run } from '@onedoor/servers';
+import { run, startNats } from '@onedoor/servers';
 import { stringify } from 'yaml';
 import { CLI } from '../paths.ts';
 import { createDriver } from '../slack/driver.ts';
@@ -9,7 +9,7 @@ import { type Place, SYSTEMS, type System } from './catalog.ts';
 import { cleanEnv, freePort, startProcess } from './process.ts';
 import { createRunsClient, type RunsClient } from './runs-client.ts';
 
-const OWNER = 'ann@example.com';
+export const OWNER = 'ann@example.com';
 const ECHO = 'export default async (turn) => `You said: ${turn.text}`;';
 const CONFIG = {
   limits: { runsPerPersonPerMinute: 10_000_000 },
@@ -17,7 +17,7 @@ const CONFIG = {
   slack: { botToken: '${SLACK_BOT_TOKEN}', signingSecret: '${SLACK_SIGNING_SECRET}', apiUrl: '${SLACK_API_URL}' },
 };
 
-export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
+export interface Onedoor extends System, Pick<StandIn, 'streams' | 'replies'> {
   /** A client of `POST /api/v1/runs`, with a new key. */
   api(): Promise<RunsClient>;
   stores(): Promise<{ pid: number; url: string; natsUrl: string; databaseUrl: string }>;
@@ -26,6 +26,8 @@ export interface Onedoor extends System, Pick<StandIn, 'streamStarts'> {
   stop(): Promise<void>;
   /** Starts again, on the same data and port, and waits until it is ready. */
   up(): Promise<void>;
+  /** While it is stopped: runs NATS and the Slack ingress alone, on the same data and port, during `work`. */
+  withIngressAlone(work: () => Promise<unknown>): Promise<void>;
 }
 
 /** The built `onedoor up`, with its private servers. */
@@ -61,7 +63,8 @@ export async function startOnedoor(
     dir,
     url,
     slack: createDriver(title, url, standIn, scope),
-    streamStarts: standIn.streamStarts,
+    streams: standIn.streams,
+    replies: standIn.replies,
     async api() {
       const options = { cwd: dir, env: { ...cleanEnv(), ...standIn.env } };
       const key = await run(process.execPath, [CLI, 'keys', 'create', '--user', OWNER], options);
@@ -71,6 +74,18 @@ export async function startOnedoor(
     stop: () => stop(),
     async up() {
       stop = await up();
+    },
+    async withIngressAlone(work) {
+      const nats = await startNats({ dataDir: join(dir, '.onedoor'), say: console.error });
+      scope.defer(nats.stop);
+      const [args, env] = [
+        [CLI, 'serve', 'ingress-slack', '--port', String(port)],
+        { ...standIn.env, NATS_URL: nats.url },
+      ];
+      const stopIngress = await startProcess({ title, program: process.execPath, args, env, ready: /started/ }, place);
+      await work();
+      await stopIngress();
+      await nats.stop();
     },
   };
 }

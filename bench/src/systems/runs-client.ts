@@ -14,9 +14,15 @@ export function createRunsClient(url: string, key: string, scope: Scope): RunsCl
   scope.defer(() => pool.destroy());
   const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
 
-  return async ({ text, answer }, conversationKey) => {
-    const body = JSON.stringify({ message: text, conversation_key: conversationKey });
+  async function upload(bytes: Uint8Array): Promise<string> {
+    const asFile = { ...headers, 'content-type': 'application/octet-stream' };
+    return JSON.parse(await post(pool, '/api/v1/files?name=data.bin', asFile, bytes)).id;
+  }
+
+  return async ({ text, answer, attachment }, conversationKey) => {
     const startMs = performance.now();
+    const attachments = attachment && [await upload(attachment)];
+    const body = JSON.stringify({ message: text, conversation_key: conversationKey, attachments });
     const json = await post(pool, '/api/v1/runs', headers, body);
     const tookMs = performance.now() - startMs;
     const { status, response } = JSON.parse(json);
