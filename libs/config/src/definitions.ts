@@ -1,16 +1,18 @@
 import type { Definition, Definitions, Driver } from '@onedoor/contracts';
 import { automationProblems } from './automations.ts';
-import type { Problem } from './problems.ts';
+import type { Path, Problem } from './problems.ts';
 import type { Behaviour, ConfigFile } from './schema.ts';
+import { mapStrings } from './variables.ts';
 import { messageTriggersOf, workflowProblems } from './workflows/compile.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 const DEFAULT_LIMITS = { toolCallsPerRun: 50, repeatedCalls: 5, concurrentRuns: 250, tokensPerDay: 20_000_000 };
+const FILE_KEYS = ['module', 'tools', 'skills'];
 const GUIDE = { name: 'Guide', owner: 'operator@localhost' };
 
 type Conduct = Omit<Behaviour, 'channel' | 'desk'>;
 
-export function driverOf(behaviour: Conduct, baseDir: string): Driver {
+function driverOf(behaviour: Conduct, baseDir: string): Driver {
   const { instructions, model, module, a2a, agui, tools, mcp, skills } = behaviour;
   return { baseDir, instructions, model, module, a2a, agui, tools, mcp, skills };
 }
@@ -121,7 +123,24 @@ export function crossProblems(file: ConfigFile): Problem[] {
   ];
 }
 
-export function behavioursOf(file: ConfigFile): [string[], Behaviour][] {
+/** Every text that an agent, a type or a desk runs with. */
+export function driverStringsOf(file: ConfigFile): { at: Path; text: string; isFile: boolean }[] {
+  const found: ReturnType<typeof driverStringsOf> = [];
+  const gather = (root: Path, conduct: Conduct = {}): void => {
+    const { baseDir: _baseDir, ...settings } = driverOf(conduct, '');
+    mapStrings(settings, (text, at) => {
+      found.push({ at: [...root, ...at], text, isFile: FILE_KEYS.includes(String(at[0])) });
+      return text;
+    });
+  };
+  for (const [root, behaviour] of behavioursOf(file)) {
+    gather(root, behaviour);
+    gather([...root, 'desk'], behaviour.desk);
+  }
+  return found;
+}
+
+function behavioursOf(file: ConfigFile): [string[], Behaviour][] {
   return (['agents', 'types'] as const).flatMap((section) =>
     Object.entries(file[section]).map(([id, behaviour]): [string[], Behaviour] => [[section, id], behaviour]),
   );

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -94,4 +94,21 @@ test.each([
   [Buffer.from('\ufeffagents: {}', 'utf16le'), /saved as UTF-8/],
 ])('a fault is named with its line, key and fix (%#)', (yaml, message) => {
   expect(() => load(yaml)).toThrow(message);
+});
+
+test('an agent or an MCP server may be called "tools"', () => {
+  const yaml = CLEAN.replace('atlas:', 'tools:').replace(
+    'timeout: 90s',
+    'mcp: { tools: { url: "https://example.com" } }',
+  );
+  expect(Object.keys(load(yaml).definitions.agents.tools.definition.driver.mcp)).toEqual(['tools']);
+  expect(() => load(CLEAN.replace('timeout: 90s', 'desk: { tools: [./none.ts] }'))).toThrow(/desk.tools.0 names/);
+});
+
+test('a folder called .env is not read', () => {
+  const project = join(dir, 'python');
+  mkdirSync(join(project, '.env'), { recursive: true });
+  writeFileSync(join(project, 'onedoor.yaml'), 'admins: [ann@example.com]');
+  const { definitions } = loadConfig({ file: join(project, 'onedoor.yaml'), runsAgents: true });
+  expect(definitions.settings.admins).toEqual(['ann@example.com']);
 });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Definitions, messageOf, OnedoorError } from '@onedoor/contracts';
-import { behavioursOf, crossProblems, definitionsOf, driverOf } from './definitions.ts';
+import { crossProblems, definitionsOf, driverStringsOf } from './definitions.ts';
 import { GCHAT_STAND_INS, type GchatSettings, gchatSettingsOf } from './gchat-section.ts';
 import { type OwnSecret, ownSecretAt } from './own-secrets.ts';
 import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
@@ -95,26 +95,16 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
   if (typeof gchat === 'string') return refuseKeys([...problems, { path: ['gchat', 'credentials'], message: gchat }]);
 
   const sources = [path, envFileOf(baseDir), ...(gchat?.account.file ? [gchat.account.file] : [])];
-  for (const [root, behaviour] of runsAgents ? behavioursOf(parsed.data) : []) {
-    const check = (text: string, at: Path): string => {
-      const expanded = expand(text, (variable) => (variable.scope === 'owner' ? '' : lookUp(at, variable)));
-      if (!at.slice(-2).some((key) => key === 'module' || key === 'tools' || key === 'skills')) return text;
-      const file = resolve(baseDir, expanded);
-      if (existsSync(file)) sources.push(file);
-      else
-        problems.push({
-          path: at,
-          message: `names ${file}, which does not exist. Paths are relative to the config file`,
-        });
-      return text;
-    };
-    const settingsOf = (conduct: Parameters<typeof driverOf>[0] = {}): object => ({
-      ...driverOf(conduct, baseDir),
-      baseDir: undefined,
-    });
-    mapStrings({ ...settingsOf(behaviour), desk: settingsOf(behaviour.desk) }, (text, at) =>
-      check(text, [...root, ...at]),
-    );
+  for (const { at, text, isFile } of runsAgents ? driverStringsOf(parsed.data) : []) {
+    const expanded = expand(text, (variable) => (variable.scope === 'owner' ? '' : lookUp(at, variable)));
+    if (!isFile) continue;
+    const file = resolve(baseDir, expanded);
+    if (existsSync(file)) sources.push(file);
+    else
+      problems.push({
+        path: at,
+        message: `names ${file}, which does not exist. Paths are relative to the config file`,
+      });
   }
   if (problems.length > 0) refuseKeys(problems);
 

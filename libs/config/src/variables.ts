@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
 import type { Path } from './problems.ts';
@@ -20,7 +20,9 @@ export function envFileOf(baseDir: string): string {
 /** The process's environment, over the `.env` beside the config. */
 export function readEnvironment(baseDir: string): Environment {
   const file = envFileOf(baseDir);
-  return { ...(existsSync(file) && parse(readFileSync(file))), ...process.env };
+  // A folder of that name is a Python environment.
+  const isThere = existsSync(file) && !statSync(file).isDirectory();
+  return { ...(isThere && parse(readFileSync(file))), ...process.env };
 }
 
 export function expand(text: string, lookUp: (variable: Variable) => string): string {
