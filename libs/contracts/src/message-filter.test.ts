@@ -23,6 +23,8 @@ test('a pattern that would backtrack for ever on hostile text gives its answer',
 test('a pattern that cannot be matched quickly is refused, with the fix', () => {
   expect(patternFault('(a)\\1')).toContain('back-references');
   expect(patternFault('(a|b){900}')).toContain('smaller');
+  // Were it compiled, the fault would be its bracket.
+  expect(patternFault(`${'a{999}'.repeat(100_000)}(`)).toContain('smaller');
 });
 
 test('a keyword is literal, and begins a word in scripts that have spaces', () => {

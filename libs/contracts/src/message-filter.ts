@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { LRUCache } from 'lru-cache';
 import type { RE2JS } from 're2js';
 import { z } from 'zod';
 import type { ChatMessage } from './chat.ts';
@@ -8,6 +9,8 @@ import { Id } from './values.ts';
 // RE2 takes time in proportion to text × program, whatever they hold. These two bound that product.
 const MAX_PATTERN_PROGRAM = 300;
 const MAX_PATTERN_TEXT = 10_000;
+/** A program's size is known only once it is compiled, which is slow for a long pattern. */
+const MAX_PATTERN_LENGTH = 2000;
 
 /** Every part that is given must hold, and one entry of a list is enough. */
 export const MessageFilter = z.object({
@@ -44,7 +47,7 @@ export function applyFilter(
     (mention === undefined || mention === (direct || addressee === 'us')) &&
     (bot ? isAmong(bots, [sender, ...bot.names]) : !bots || !!senders) &&
     (!keywords || hasKeyword(text, keywords)) &&
-    (!pattern || compiled(pattern).test(text.slice(0, MAX_PATTERN_TEXT)));
+    (!pattern || programs.memo(pattern).test(text.slice(0, MAX_PATTERN_TEXT)));
   if (!fits) return 'fails';
   if (bot || !senders || isAmong(senders, [sender, identity?.email])) return 'passes';
   return !identity && senders.some((one) => one.includes('@')) ? 'needs-identity' : 'fails';
@@ -63,19 +66,17 @@ function hasKeyword(text: string, keywords: string[]): boolean {
   return new RegExp(alternatives.join('|'), 'iu').test(text);
 }
 
-const programs = new Map<string, RE2JS>();
-
-function compiled(pattern: string): RE2JS {
+function compile(pattern: string): RE2JS {
   const { RE2JS: engine } = createRequire(import.meta.url)('re2js') as { RE2JS: typeof RE2JS };
-  const program = programs.get(pattern) ?? engine.compile(pattern, engine.CASE_INSENSITIVE);
-  programs.set(pattern, program);
-  return program;
+  return engine.compile(pattern, engine.CASE_INSENSITIVE);
 }
+
+const programs = new LRUCache<string, RE2JS>({ max: 5000, memoMethod: compile });
 
 /** Why a pattern cannot be used, worded to follow its key. */
 export function patternFault(pattern: string): string | undefined {
   try {
-    if (compiled(pattern).programSize() <= MAX_PATTERN_PROGRAM) return undefined;
+    if (pattern.length <= MAX_PATTERN_LENGTH && compile(pattern).programSize() <= MAX_PATTERN_PROGRAM) return undefined;
     return 'is too large to match quickly. Use smaller {counts}, or split it over several entries';
   } catch (error) {
     return `is not an RE2 pattern, which has no look-around or back-references (${messageOf(error)})`;
