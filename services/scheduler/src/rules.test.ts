@@ -280,3 +280,14 @@ test('a watch whose checks keep failing ends, and says why', () => {
   expect(it.tasks()).toHaveLength(5);
   expect(it.posts()).toEqual([expect.stringMatching(/stopped watching.*It is green.*The key is wrong/s)]);
 });
+
+test('an edit keeps a destination in the workspace in which it was asked for', () => {
+  const it = scheduler('03T00:00');
+  const [schedule, there] = [
+    { cron: '0 9 * * *', timezone: 'UTC' },
+    { ...HERE, workspace: 'T2' },
+  ];
+  it.put(schedule, { by: BOB_IN_CHAT, plan: { schedule, to: [there] } });
+  it.put(schedule, { work: { task: 'v2' } });
+  expect(it.rows('automations')).toMatchObject([{ task: 'v2', to: [there] }]);
+});

@@ -9,6 +9,7 @@ import {
   idOfFire,
   isAdmin,
   isEnabled,
+  keyOfPlace,
   mayManage,
   maySeeAutomation,
   nameOfActor,
@@ -59,11 +60,19 @@ export function putAutomation(command: Put, decision: Decision): Outcome {
   if (refusal) return refusal;
 
   const origin = by.kind === 'asker' ? 'chat' : 'api';
-  define({ ...plan, ...authorship(by, plan.to, decision), automationId, agentId, origin }, work, decision);
+  const to = plan.to.map((target) => asBefore(target, old));
+  define({ ...plan, to, ...authorship(by, to, decision), automationId, agentId, origin }, work, decision);
   const row = decision.need(automations, automationId);
   // What a person enabled is not what it says now.
   if (row !== old && by.kind === 'app' && isEnabled(row)) setSwitch(row, false, by, decision);
   return { result: { created: !old } };
+}
+
+/** A destination is written without its workspace, so one that an edit leaves alone keeps the one that it had. */
+function asBefore(target: Target, old: AutomationRow | undefined): Target {
+  if (typeof target === 'string' || target.workspace) return target;
+  const isSame = (one: Target): boolean => typeof one !== 'string' && keyOfPlace(one) === keyOfPlace(target);
+  return old?.to.find(isSame) ?? target;
 }
 
 function editOverFile(command: Put, old: AutomationRow, decision: Decision): Outcome {
