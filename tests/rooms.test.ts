@@ -159,6 +159,12 @@ describe('with Slack connected', () => {
     expect((await api('POST', '/runs', { agent: 'done', message: 'hi' })).status).toBe(409);
     expect((await shared.current.cli(['agents', 'list'])).stdout).toMatch(/done .*retired/);
   });
+
+  test("a key's default agent is never one that is retired", async () => {
+    for (const id of ['old-one', 'new-one']) await birth(id, 'many', { owner: 'cy@example.com' });
+    await api('DELETE', '/agents/old-one');
+    expect(await shared.current.run({ message: 'hi' }, { as: 'cy@example.com' })).toMatchObject({ agent: 'new-one' });
+  });
 });
 
 test('agents that were born before Slack was connected, or before their type had rooms, get theirs', async () => {

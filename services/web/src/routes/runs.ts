@@ -160,7 +160,7 @@ async function ownAgentOf(db: Database, owner: string): Promise<string | undefin
     .selectFrom('agents')
     .select('key')
     .where('owner', '=', owner)
-    .where(sql<boolean>`data->>'removed' is null`)
+    .where(sql<boolean>`data->>'removed' is null and data->>'retired' is null`)
     .limit(2)
     .execute();
   if (owned.length < 2) return owned[0]?.key;
