@@ -94,6 +94,13 @@ describe('approvals', () => {
     expect(await ran(run)).toEqual(['put c', 'change a']);
   });
 
+  test('the CLI spells out characters that an approver could not see', async () => {
+    model.script = inRounds(call('change', { what: 'a\u202Eb\u{E0041}' }));
+    const run = await attended('atlas');
+    expect((await shared.current.cli(['approvals', 'list'])).stdout).toContain('a\\u202eb\\udb40\\udc41');
+    await shared.current.api('POST', `/runs/${run.run_id}/cancel`);
+  });
+
   test('an approval covers one call, not the same call again, and the CLI decides too', async () => {
     const { cli, runWhen } = shared.current;
     model.script = inRounds(call('change', { what: 'a' }), call('change', { what: 'a' }));

@@ -1,4 +1,4 @@
-import type { ApprovalRow } from '@onedoor/contracts';
+import { type ApprovalRow, spellOutUnseen } from '@onedoor/contracts';
 import { listPendingApprovals } from '@onedoor/db';
 import { type ClientOptions, OPERATOR, withClient } from '../client.ts';
 import { print, remark } from '../output.ts';
@@ -6,7 +6,7 @@ import { print, remark } from '../output.ts';
 const MAX_LISTED = 1000;
 
 export function describeApproval({ kind, name, input }: ApprovalRow): string {
-  return kind === 'tool' ? `Run ${name} with ${JSON.stringify(input ?? {}, null, 2)}` : String(input);
+  return kind === 'tool' ? `Run ${name} with ${spellOutUnseen(JSON.stringify(input ?? {}, null, 2))}` : String(input);
 }
 
 export function listApprovals(options: ClientOptions): Promise<void> {

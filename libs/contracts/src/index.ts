@@ -29,6 +29,7 @@ export * from './scheduler-commands.ts';
 export * from './signatures.ts';
 export * from './subscriptions.ts';
 export * from './triggers.ts';
+export * from './unseen.ts';
 export * from './values.ts';
 export * from './visibility.ts';
 export * from './workflows.ts';

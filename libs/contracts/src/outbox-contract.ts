@@ -14,6 +14,7 @@ export type OutboxCommand = z.infer<typeof OutboxCommand>;
 
 const partId = Id;
 const previewId = Id;
+const landing = z.object({ deliveryId: Id, runId: Id.optional(), place: Place }).optional();
 const texts = z.object({ texts: z.array(z.string()), subject: z.string().optional() }).optional();
 
 export const OutboxEvent = z.discriminatedUnion('type', [
@@ -36,7 +37,9 @@ export const OutboxEvent = z.discriminatedUnion('type', [
     partId,
     messageId: z.string(),
     /** On a delivery's first part: where it landed, so that a reply under it can be traced to its run. */
-    first: z.object({ deliveryId: Id, runId: Id.optional(), place: Place }).optional(),
+    first: landing,
+    /** The same, on the other parts of a scheduled post, each of which can begin a thread. */
+    later: landing,
   }),
   event('part.postponed', { partId, untilMs: TimeMs, inDoubt: z.boolean(), reason: z.string() }),
   event('part.recut', { partId, format: z.enum(['markdown', 'plain']), parts: z.int().positive(), content: texts }),

@@ -7,13 +7,11 @@ import {
   digestOfArtifact,
   PERSON_ROOM_PREFIX,
   type RunRow,
+  spellOutUnseen,
 } from '@onedoor/contracts';
 import { type CurrentAgent, findAgent, settingsOf } from './agents/tables.ts';
 import type { Decision } from './decision.ts';
 import { idOfSender, keyOfThread, threads } from './routing/tables.ts';
-
-/** Characters that show as nothing or as a plain space, or that reorder what is around them. */
-const UNSEEN = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 
 type Extras = Pick<DeliveryRequested, 'card' | 'preview' | 'content'>;
 
@@ -103,12 +101,9 @@ export function postRequest(decision: Decision, run: RunRow, approval: ApprovalR
   }
 }
 
-/** As JSON allows, so that the approver sees every character that the tool will get. */
+/** No argument may close the fence either. */
 function escaped(text: string): string {
-  const escapeOf = (found: string): string =>
-    found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  // No argument may close the fence either.
-  return text.replace(UNSEEN, escapeOf).replaceAll('`', escapeOf);
+  return spellOutUnseen(text).replaceAll('`', '\\u0060');
 }
 
 function inCode(text: string): string {

@@ -4,7 +4,8 @@ import { noSuchAgent } from '../agents/manage.ts';
 import { agentOfRun, settingsOf } from '../agents/tables.ts';
 import type { Decision, SliceEvolvers } from '../decision.ts';
 import { requestRun } from '../runs/request-run.ts';
-import { runs } from '../runs/tables.ts';
+import { conversations, runs } from '../runs/tables.ts';
+import { approvals } from '../steps/tables.ts';
 
 export const retryEvolvers = {
   'run.retried': ({ runId, retriedAs }, rows) => rows.patch(runs, runId, { retriedAs }),
@@ -23,6 +24,9 @@ export function retryRun({ caller, runId }: CommandOf<'run.retry'>, decision: De
   if (!current || (!run.sender && !mayRun(caller, current))) return noSuchAgent(run.agentId);
 
   const { conversation, person, sender, app, to, addressed, headless, mode } = run;
+  // The old message would be taken for the answer.
+  if (awaitsAnswer(decision, conversation))
+    return refuse('conflict', 'Its session waits for the answer to a question. Retry once that is answered.');
   const outcome = requestRun(decision, current, {
     ...{ conversation, person, sender, app, to, addressed, headless, mode },
     private: run.private,
@@ -34,4 +38,10 @@ export function retryRun({ caller, runId }: CommandOf<'run.retry'>, decision: De
     decision.emit({ type: 'run.retried', runId, retriedAs: outcome.result.runId, person: nameOfCaller(caller) });
   }
   return outcome;
+}
+
+function awaitsAnswer(decision: Decision, conversation: string): boolean {
+  const [first] = decision.get(conversations, conversation)?.open ?? [];
+  const awaited = first === undefined ? undefined : decision.need(runs, first).pendingApprovals;
+  return !!awaited?.some((approvalId) => decision.need(approvals, approvalId).kind === 'question');
 }

@@ -16,11 +16,12 @@ export const scheduledPostEvolvers = {
   'thread.opened': ({ thread, agentId, runId }, rows) => rows.put(threads, thread, { agentId, postOf: runId }),
 } satisfies SliceEvolvers;
 
-export function followPost({ first, messageId }: PartSent, decision: Decision): void {
-  if (!first?.runId || !messageId || !first.deliveryId.startsWith(POST_ID_PREFIX)) return;
-  const run = decision.get(runs, first.runId);
+export function followPost({ first, later, messageId }: PartSent, decision: Decision): void {
+  const landing = first ?? later;
+  if (!landing?.runId || !messageId || !landing.deliveryId.startsWith(POST_ID_PREFIX)) return;
+  const run = decision.get(runs, landing.runId);
   if (run?.job?.source.kind !== 'automation') return;
-  const thread = keyOfThread(decision, { ...first.place, thread: first.place.thread ?? messageId });
+  const thread = keyOfThread(decision, { ...landing.place, thread: landing.place.thread ?? messageId });
   if (!decision.get(threads, thread))
     decision.emit({ type: 'thread.opened', thread, agentId: run.agentId, runId: run.runId });
 }

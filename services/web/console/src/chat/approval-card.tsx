@@ -1,3 +1,4 @@
+import { spellOutUnseen } from '@onedoor/contracts/unseen';
 import { type ReactNode, useState } from 'react';
 import { request } from '../api/client.ts';
 import { useAction, useYou } from '../api/hooks.ts';
@@ -41,7 +42,7 @@ export function ApprovalCard({ approval }: { approval: ApprovalView }): ReactNod
           Expires <Time at={expires_at} />
         </span>
       </div>
-      {kind === 'tool' && <Code value={input ?? {}} />}
+      {kind === 'tool' && <Code value={spellOutUnseen(JSON.stringify(input ?? {}, null, 2))} />}
       {kind === 'reply' && (
         <textarea
           aria-label="The reply, which you may edit"
