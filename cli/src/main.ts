@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { createProgram } from './program.ts';
+import { createProgram } from './program/program.ts';
 
 /** Errors whose message says all that a person needs. Any other is a bug, and shows its stack. */
 const EXPLAINED = new Set(['OnedoorError', 'ServerError']);

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
+import { add, repeated } from './options.ts';
 
-const automations = () => import('./commands/automations.ts');
+const automations = () => import('../commands/automations.ts');
 
-type Add = (parent: Command, usage: string, description: string) => Command;
-
-export function addAutomationCommands(program: Command, add: Add): void {
+export function addAutomationCommands(program: Command): void {
   const automation = program.command('automations').description('tasks that agents do on a schedule');
   add(automation, 'list', 'list them, with their next fires')
     .option('--agent <id>', "only this agent's")
@@ -23,7 +22,7 @@ export function addAutomationCommands(program: Command, add: Add): void {
     .requiredOption(
       '--to <destination>',
       '"slack:#room", slack:EMAIL, email:ADDRESS, owner or room; may be repeated',
-      (one, all: string[] = []) => [...all, one],
+      repeated,
     )
     .option('--timeout <duration>', "in place of the agent's")
     .option('--max-retries <number>', "in place of the agent's")

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
+import { add, repeated } from './options.ts';
 
-const workflows = () => import('./commands/workflows.ts');
+const workflows = () => import('../commands/workflows.ts');
 
-export function addWorkflowCommands(
-  program: Command,
-  add: (parent: Command, usage: string, description: string) => Command,
-): void {
+export function addWorkflowCommands(program: Command): void {
   const workflow = program.command('workflows').description('a trigger, then steps, as the config defines them');
   add(workflow, 'list', 'list them').action(async (options) => (await workflows()).list(options));
   add(workflow, 'show <id>', "show one's graph").action(async (id, options) => (await workflows()).show(id, options));
@@ -27,11 +25,7 @@ export function addWorkflowCommands(
     .option('--bot <name>', 'the bot that posts it')
     .option('--mention', 'it mentions the bot')
     .option('--body <json>', 'for a webhook')
-    .option(
-      '--response <step=text>',
-      "what a step's agent is taken to answer; may be repeated",
-      (one, all: string[] = []) => [...all, one],
-    )
+    .option('--response <step=text>', "what a step's agent is taken to answer; may be repeated", repeated)
     .action(async (id, text, options) => (await workflows()).rehearse(id, text, options));
 
   const execution = program.command('executions').description('what workflows have done');
