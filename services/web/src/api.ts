@@ -12,13 +12,15 @@ import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { coworkerRoutes } from './routes/coworkers.ts';
-import { deployRoutes } from './routes/deploy.ts';
 import { fileRoutes } from './routes/files.ts';
 import { keyRoutes } from './routes/keys.ts';
+import { noteRoutes } from './routes/notes.ts';
 import { operationRoutes } from './routes/operations.ts';
+import { platformRoutes } from './routes/platforms.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sessionRoutes } from './routes/sessions.ts';
 import { signInRoutes } from './routes/sign-in.ts';
+import { triggerRoutes } from './routes/triggers.ts';
 import { watchRoutes } from './routes/watches.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 import { workflowRoutes } from './routes/workflows.ts';
@@ -67,7 +69,9 @@ export async function webRoutes(app: FastifyInstance, options: WebOptions): Prom
     runRoutes,
     sessionRoutes,
     coworkerRoutes,
-    deployRoutes,
+    noteRoutes,
+    platformRoutes,
+    triggerRoutes,
     keyRoutes,
     operationRoutes,
     auditRoutes,

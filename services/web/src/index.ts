@@ -1,3 +1,3 @@
 export { webRoutes } from './api.ts';
+export type { Connector } from './connector.ts';
 export { watchDatabase } from './database-health.ts';
-export type { Connector } from './routes/deploy.ts';

@@ -1,13 +1,12 @@
 import { type AgentRow, type Caller, Email, Handle, reportOnRoom, spentOn, stateOfAgent } from '@onedoor/contracts';
 import { type Database, findRow, listAgents, roomsOf } from '@onedoor/db';
 import { z } from 'zod';
-import { type Api, type ApiContext, PageQuery, pageOf, requireOpenDoor, submit } from '../api-context.ts';
+import { managedAgent } from '../access.ts';
+import { type Api, type ApiContext, requireOpenDoor, submit } from '../api-context.ts';
+import { ByHandle, PageQuery, pageOf } from '../shapes.ts';
 import { UsageView, viewOfUsage } from '../views.ts';
-import { managedAgent } from './coworkers.ts';
 
 const MAX_DATA_LENGTH = 16_000;
-
-const ByHandle = z.object({ id: Handle });
 
 const Birth = z.strictObject({
   type: Handle,
@@ -65,7 +64,7 @@ export function agentRoutes(api: Api, context: ApiContext): void {
   const { db } = context;
   const one = { params: ByHandle, response: { 200: AgentView } };
   const show = async (caller: Caller, id: string): Promise<AgentView> =>
-    viewOfAgent(db, await managedAgent(context, caller, id));
+    viewOfAgent(db, await managedAgent(db, caller, id));
 
   api.get(
     '/agents',

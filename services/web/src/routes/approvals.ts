@@ -1,10 +1,11 @@
 import { type ApprovalRow, type Caller, mayDecide } from '@onedoor/contracts';
 import { type Database, findRow, listPendingApprovals } from '@onedoor/db';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, PageQuery, pageOf, submit } from '../api-context.ts';
+import { visibleRun } from '../access.ts';
+import { type Api, type ApiContext, submit } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById, PageQuery, pageOf } from '../shapes.ts';
 import { ApprovalView, viewOfApproval } from '../views.ts';
-import { visibleRun } from './runs.ts';
 
 const Decision = z.strictObject({
   decision: z.enum(['approve', 'deny']),

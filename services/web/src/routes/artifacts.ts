@@ -1,10 +1,11 @@
 import { isSameSignature, signatureOfArtifact } from '@onedoor/contracts';
 import mime from 'mime';
 import { z } from 'zod';
-import { type Api, type ApiContext, Key } from '../api-context.ts';
+import { visibleRun } from '../access.ts';
+import type { Api, ApiContext } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { Key } from '../shapes.ts';
 import { authenticate } from '../sign-in/logins.ts';
-import { visibleRun } from './runs.ts';
 
 /** Types that a browser shows and that cannot hold script. Everything else is a download. */
 const SHOWN_INLINE = /^(image\/(png|jpeg|gif|webp)|text\/plain)$/;

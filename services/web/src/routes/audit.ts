@@ -1,18 +1,9 @@
 import { AuditEntry, Explanation, explain, searchAudit } from '@onedoor/audit';
 import { z } from 'zod';
-import {
-  type Api,
-  type ApiContext,
-  ById,
-  PageQuery,
-  pageOf,
-  requireAdmin,
-  requireOpenDoor,
-  submit,
-} from '../api-context.ts';
+import { requireAdmin } from '../access.ts';
+import type { Api, ApiContext } from '../api-context.ts';
 import { Problem } from '../problem.ts';
-import { RunView, viewOfRun } from '../views.ts';
-import { visibleRun } from './runs.ts';
+import { PageQuery, pageOf } from '../shapes.ts';
 
 const Word = z
   .string()
@@ -47,7 +38,7 @@ export function auditRoutes(api: Api, context: ApiContext): void {
       },
     },
     async ({ caller, query: { cursor, limit, from, to, ...filter } }) => {
-      await requireAdmin(context, caller);
+      await requireAdmin(db, caller);
       const [fromMs, toMs] = [from, to].map((time) => (time ? Date.parse(time) : undefined));
       const { entries, nextCursor = null } = await searchAudit(context, { ...filter, fromMs, toMs }, { cursor, limit });
       return { items: entries, next_cursor: nextCursor };
@@ -67,16 +58,6 @@ export function auditRoutes(api: Api, context: ApiContext): void {
       const found = await explain(db, context.linkReaders, caller, query.link);
       if ('refused' in found) throw Problem.of(found);
       return found;
-    },
-  );
-
-  api.post(
-    '/runs/:id/retry',
-    { schema: { summary: 'Ask a failed or cancelled run again', params: ById, response: { 202: RunView } } },
-    async ({ caller, params }, reply) => {
-      requireOpenDoor(context);
-      const { runId } = await submit<{ runId: string }>(context, { type: 'run.retry', caller, runId: params.id });
-      return reply.code(202).send(await viewOfRun(db, await visibleRun(db, caller, runId)));
     },
   );
 }

@@ -3,8 +3,9 @@ import { AutomationView, FireView, readAutomation, viewOfAutomation, viewOfFire 
 import { type AutomationRow, type Caller, Handle } from '@onedoor/contracts';
 import { findAutomation, findRow, listAutomations, listFires } from '@onedoor/db';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, PageQuery, pageOf, requireOpenDoor, submitTo } from '../api-context.ts';
+import { type Api, type ApiContext, requireOpenDoor, submitTo } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById, PageQuery, pageOf, Switch } from '../shapes.ts';
 
 const text = (description: string) => z.string().nullish().describe(description);
 
@@ -22,10 +23,6 @@ const Written = z.strictObject({
     .describe('Each is { PLATFORM: a room\'s id, "#name" or a person\'s address }, "owner" or "room".'),
   timeout: text('Such as "10m".'),
   max_retries: z.int().nullish(),
-});
-
-export const Switch = z.strictObject({
-  enabled: z.boolean().nullable().describe('Null goes back to all that the config says.'),
 });
 
 export function automationRoutes(api: Api, context: ApiContext): void {

@@ -2,8 +2,9 @@ import { type Caller, Email, hashOfApiKey, type KeyRow, nameOfCaller, newApiKey 
 import { findRow } from '@onedoor/db';
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, PageQuery, pageOf, requireOpenDoor, submit } from '../api-context.ts';
+import { type Api, type ApiContext, requireOpenDoor, submit } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById, PageQuery, pageOf } from '../shapes.ts';
 
 const KeyView = z.object({ id: z.string(), holder: z.string(), created_at: z.string() });
 export type KeyView = z.infer<typeof KeyView>;

@@ -1,7 +1,9 @@
 import { durationMsOfBand, keyOfPlace, type MinuteRow, minuteOf } from '@onedoor/contracts';
 import { rollCaller } from '@onedoor/log';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, PageQuery, pageOf, requireAdmin, submitTo } from '../api-context.ts';
+import { requireAdmin } from '../access.ts';
+import { type Api, type ApiContext, submitTo } from '../api-context.ts';
+import { ById, PageQuery, pageOf } from '../shapes.ts';
 
 const POINTS = 60;
 
@@ -41,7 +43,7 @@ export type DeadLetter = z.infer<typeof DeadLetter>;
 export function operationRoutes(api: Api, context: ApiContext): void {
   const { db, log } = context;
   const callRoll = rollCaller(log);
-  api.addHook('onRequest', ({ caller }) => requireAdmin(context, caller));
+  api.addHook('onRequest', ({ caller }) => requireAdmin(db, caller));
 
   api.get(
     '/activity',

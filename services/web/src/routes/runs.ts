@@ -10,15 +10,15 @@ import {
   MAX_RETRIES,
   MAX_TIMEOUT_MS,
   Mode,
-  maySeeRun,
   nameOfCaller,
-  type RunRow,
 } from '@onedoor/contracts';
 import { type Database, findRow, findSettings, findSettledRun } from '@onedoor/db';
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, requireOpenDoor, submit } from '../api-context.ts';
+import { visibleRun } from '../access.ts';
+import { type Api, type ApiContext, requireOpenDoor, submit } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById } from '../shapes.ts';
 import { RunView, viewOfRun } from '../views.ts';
 import { fileOfId } from './files.ts';
 
@@ -117,6 +117,16 @@ export function runRoutes(api: Api, context: ApiContext): void {
   );
 
   api.post(
+    '/runs/:id/retry',
+    { schema: { summary: 'Ask a failed or cancelled run again', params: ById, response: { 202: RunView } } },
+    async ({ caller, params }, reply) => {
+      requireOpenDoor(context);
+      const { runId } = await submit<{ runId: string }>(context, { type: 'run.retry', caller, runId: params.id });
+      return reply.code(202).send(await viewOfRun(db, await visibleRun(db, caller, runId)));
+    },
+  );
+
+  api.post(
     '/sessions/reset',
     {
       schema: {
@@ -133,13 +143,6 @@ export function runRoutes(api: Api, context: ApiContext): void {
       return reply.code(204).send();
     },
   );
-}
-
-/** Someone else's run is not found, so that an id tells nothing. */
-export async function visibleRun(db: Database, caller: Caller, runId: string): Promise<RunRow> {
-  const run = await findRow(db, 'runs', runId);
-  if (run && (maySeeRun(caller, run, undefined) || maySeeRun(caller, run, await findSettings(db)))) return run;
-  throw new Problem(404, 'not_found', `You have no run "${runId}".`);
 }
 
 async function target(

@@ -2,13 +2,14 @@ import { Readable } from 'node:stream';
 import { type Caller, Handle, MAX_WAITING_TURNS, type RunRow } from '@onedoor/contracts';
 import { listSessions, runsOfSession, visibleTo } from '@onedoor/db';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, PageQuery, pageOf } from '../api-context.ts';
+import type { Api, ApiContext } from '../api-context.ts';
 import { Problem } from '../problem.ts';
 import { SessionChanges } from '../sessions/changes.ts';
 import { CURSOR_PATTERN, parseCursor } from '../sessions/cursor.ts';
 import { Drafts } from '../sessions/drafts.ts';
 import { sessionEvents } from '../sessions/stream.ts';
 import { SessionView, TurnView, viewOfSession, viewOfTurn } from '../sessions/views.ts';
+import { ById, PageQuery, pageOf } from '../shapes.ts';
 import { authenticate } from '../sign-in/logins.ts';
 
 /** A new stream starts this many turns back, or at the oldest that is still open. */

@@ -1,8 +1,9 @@
 import { viewOfWatch, WatchView } from '@onedoor/config';
 import { type Caller, Handle } from '@onedoor/contracts';
 import { findWatch, listWatches } from '@onedoor/db';
-import { type Api, type ApiContext, ById, PageQuery, pageOf, submitTo } from '../api-context.ts';
+import { type Api, type ApiContext, submitTo } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById, PageQuery, pageOf } from '../shapes.ts';
 
 export function watchRoutes(api: Api, context: ApiContext): void {
   const { db } = context;

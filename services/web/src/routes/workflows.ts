@@ -23,19 +23,9 @@ import {
   SWITCH_PENDING,
 } from '@onedoor/db';
 import { z } from 'zod';
-import {
-  type Api,
-  type ApiContext,
-  ById,
-  Key,
-  PageQuery,
-  pageOf,
-  requireOpenDoor,
-  submit,
-  submitTo,
-} from '../api-context.ts';
+import { type Api, type ApiContext, requireOpenDoor, submit, submitTo } from '../api-context.ts';
 import { Problem } from '../problem.ts';
-import { Switch } from './automations.ts';
+import { ById, Key, PageQuery, pageOf, Switch } from '../shapes.ts';
 
 export function workflowRoutes(api: Api, context: ApiContext): void {
   const { db } = context;

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { type Caller, digestOf } from '@onedoor/contracts';
-import { findRow } from '@onedoor/db';
+import { type Caller, digestOf, hashOfApiKey, idOfApiKey } from '@onedoor/contracts';
+import { type Database, findRow } from '@onedoor/db';
 import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { type ApiContext, callerOfKey, submit } from '../api-context.ts';
+import { type ApiContext, submit } from '../api-context.ts';
 import { Problem } from '../problem.ts';
 
 const LOGIN_LIFETIME_MS = 7 * 24 * 3600 * 1000;
@@ -33,6 +33,14 @@ export function tokenOf(context: ApiContext, request: FastifyRequest, purpose: s
 export function refuseOtherSites({ method, headers }: FastifyRequest): void {
   if (method === 'GET' || method === 'HEAD' || headers[CONSOLE_HEADER]) return;
   throw new Problem(403, 'forbidden', `A change that relies on a cookie must carry the header ${CONSOLE_HEADER}.`);
+}
+
+async function callerOfKey(db: Database, key: string): Promise<Caller> {
+  const hash = hashOfApiKey(key);
+  const row = await findRow(db, 'api_keys', idOfApiKey(hash));
+  if (row?.hash !== hash || row.revoked)
+    throw new Problem(401, 'unauthenticated', 'This API key is unknown or revoked. Make a new one.');
+  return row.holder;
 }
 
 /** A key or a login is looked up on every request, so that ending it takes effect at once. */
