@@ -13,7 +13,7 @@ import { scheduleOf, scheduleShape } from './schedule.ts';
 import { Targets } from './targets.ts';
 import { anyCase, Duration, Switch, Text, Timeout, Whole } from './values.ts';
 
-export const MAX_TASK_LENGTH = 16_000;
+const MAX_TASK_LENGTH = 16_000;
 
 /** The same keys in the config, the API, the CLI and an agent's tool. */
 const Written = z.strictObject({

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Email, messageOf } from '@onedoor/contracts';
 import { z } from 'zod';
-import type { ConfigFile } from './schema.ts';
+
 import { anyCase, HttpUrl, oneOrMany, Text } from './values.ts';
 import { mapStrings } from './variables.ts';
 
@@ -55,11 +55,21 @@ export interface GchatSettings extends z.infer<typeof GchatSection> {
   people: string[];
 }
 
+/** What it reads of the config file. */
+interface Surroundings {
+  gchat?: z.infer<typeof GchatSection>;
+  url?: string;
+  admins: string[];
+  agents: Record<string, { owner: string }>;
+  types: object;
+  automations: object;
+}
+
 const KeyFile = z.object({ type: z.literal('service_account').optional(), client_email: Email, private_key: Text });
 
 /** Gives the fault, worded to follow `gchat.credentials`, if the key cannot be used. */
 export function gchatSettingsOf(
-  { gchat, url, admins, agents, types, automations }: ConfigFile,
+  { gchat, url, admins, agents, types, automations }: Surroundings,
   baseDir: string,
   withoutCredentials = false,
 ): GchatSettings | string | undefined {

@@ -67,7 +67,7 @@ export function firesFrom(schedule: Schedule, firstMs: number | undefined, count
 }
 
 /** Counting stops here, so that a long downtime costs no more than a short one. */
-export const MAX_MISSED_COUNTED = 1000;
+const MAX_MISSED_COUNTED = 1000;
 
 /** Of the fires from `dueAtMs` up to now: the latest, which is the one to run, and how many were missed before it. */
 export function catchUp(

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { PreviewFacts } from './coordinator-events.ts';
 import type { Card, PostFormat } from './courier.ts';
-import { DigestEvents } from './digests.ts';
 import { event } from './event.ts';
+import { DigestEvents } from './mailing.ts';
 import { Author, Destination, Id, Place, TimeMs } from './values.ts';
 
 export const OutboxCommand = z.discriminatedUnion('type', [

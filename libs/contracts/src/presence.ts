@@ -26,8 +26,8 @@ export const PRESENCE_COMMANDS = [
 export type PresenceCommand = z.infer<(typeof PRESENCE_COMMANDS)[number]>;
 
 /** Comes again when the name is learnt or changes, and for the new id of a room that was re-keyed. */
-export const RoomJoined = event('room.joined', { ...inRoom, name: Name.optional() });
-export const RoomLeft = event('room.left', inRoom);
+const RoomJoined = event('room.joined', { ...inRoom, name: Name.optional() });
+const RoomLeft = event('room.left', inRoom);
 
 export const PRESENCE_EVENTS = [
   event('presence.began', { ...within, beganAtMs: TimeMs }),

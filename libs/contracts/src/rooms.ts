@@ -73,9 +73,9 @@ export type RoomPlan = z.infer<typeof RoomPlan>;
 
 const of = { platform: Id, agentId: Handle };
 
-export const RoomBound = event('room.bound', { ...of, room: Id, name: z.string(), made: z.boolean() });
-export const RoomUnbound = event('room.unbound', { ...of, room: Id });
-export const RoomMoved = event('room.moved', { ...at, to: Id });
+const RoomBound = event('room.bound', { ...of, room: Id, name: z.string(), made: z.boolean() });
+const RoomUnbound = event('room.unbound', { ...of, room: Id });
+const RoomMoved = event('room.moved', { ...at, to: Id });
 /** What the coordinator follows. */
 export type BindingEvent = z.infer<typeof RoomBound | typeof RoomUnbound | typeof RoomMoved>;
 

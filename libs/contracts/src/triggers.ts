@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { AgentRow } from './coordinator-rows.ts';
 import type { Definition } from './definition.ts';
 import { event } from './event.ts';
 import { MessageFilter } from './message-filter.ts';
@@ -33,7 +32,13 @@ export function triggersInFile(definition: Definition | undefined): Triggers {
 }
 
 /** What a person chose stands over the file. Routing reads the triggers nowhere else. */
-export function triggersOf({ agent, definition }: { agent: AgentRow; definition: Definition | undefined }): Triggers {
+export function triggersOf({
+  agent,
+  definition,
+}: {
+  agent: { overrides?: Partial<Triggers> };
+  definition: Definition | undefined;
+}): Triggers {
   const { mention, listen } = triggersInFile(definition);
   return { mention: agent.overrides?.mention ?? mention, listen: agent.overrides?.listen ?? listen };
 }

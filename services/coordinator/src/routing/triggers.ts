@@ -4,8 +4,6 @@ import { type CurrentAgent, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { findIdentity, idOfSender, keyOfRoute, routes } from './tables.ts';
 
-export { triggersOf };
-
 /** The agents that listen anywhere, the default first. */
 function listeners(rows: RowReader): CurrentAgent[] {
   const { listeners: inFile = [], listenersByHand: byHand } = settingsOf(rows) ?? {};

@@ -1,8 +1,8 @@
-import type { AgentRow, ChatMessage, Place } from '@onedoor/contracts';
+import { type AgentRow, type ChatMessage, type Place, triggersOf } from '@onedoor/contracts';
 import { agents, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { idOfSender, keyOfRoute, keyOfThread, routes, threads } from './tables.ts';
-import { agentOfRoom, triggersOf, whoListens } from './triggers.ts';
+import { agentOfRoom, whoListens } from './triggers.ts';
 
 const OPENING_HANDLE = /^@?([a-z0-9][a-z0-9_-]{0,63})(?:[:,]\s*|\s+|$)/i;
 

@@ -10,10 +10,10 @@ import {
   type StepRequest,
 } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
-import { postRequest } from '../notices.ts';
 import { idOfSender } from '../routing/tables.ts';
 import { beginRun, cancelRun } from '../runs/lifecycle.ts';
 import { runs } from '../runs/tables.ts';
+import { postRequest } from './requests.ts';
 import { approvals } from './tables.ts';
 
 const DEFAULT_EXPIRY_MS = 24 * 3600 * 1000;

@@ -1,11 +1,12 @@
 import { type CommandOf, type Outcome, PERSON_ROOM_PREFIX, refuse } from '@onedoor/contracts';
 import { settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
-import { describeReview, say } from '../notices.ts';
+import { say } from '../notices.ts';
 import { hold } from '../routing/hold.ts';
 import { findIdentity, idOfSender } from '../routing/tables.ts';
 import { placeOfReply } from '../routing/who-answers.ts';
 import { settleApproval } from './approvals.ts';
+import { describeReview } from './requests.ts';
 import { approvals } from './tables.ts';
 
 // A review is the approval of a workflow's reply. It belongs to an execution, not to a run.

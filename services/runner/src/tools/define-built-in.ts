@@ -35,3 +35,5 @@ export function builtIn<Shape extends z.ZodRawShape>(
     bind: (scope) => ({ ...fixed, execute: (input, stepId) => run(input as never, scope, stepId) }),
   };
 }
+
+export const attended = ({ job }: Scope): boolean => !job.run.headless;

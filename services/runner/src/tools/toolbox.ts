@@ -4,6 +4,7 @@ import { prettifyError } from 'zod';
 import type { Execution } from '../worker/execution.ts';
 import type { StepOutcome } from '../worker/steps.ts';
 import { ASK_PERSON, BUILT_IN_NAMES, builtInTools } from './built-in.ts';
+import { cutTo } from './cut-to.ts';
 import { moduleTools } from './module-tools.ts';
 import type { RunnableTool } from './runnable-tool.ts';
 import type { Skill } from './skills.ts';
@@ -96,9 +97,4 @@ function checkRules(ruled: string[], tools: string[]): void {
 
 function asText(result: unknown): string {
   return cutTo(typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.'), MAX_RESULT_LENGTH);
-}
-
-export function cutTo(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length).toWellFormed()}\n[cut: ${text.length - Math.floor(length)} more characters]`;
 }

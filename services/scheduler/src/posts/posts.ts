@@ -25,7 +25,7 @@ export const postEvolvers = {
 
 export type Sending = Pick<PostFacts, 'source' | 'agentId' | 'runId' | 'postsAs'>;
 
-export function isPerson({ room }: Place): boolean {
+function isPerson({ room }: Place): boolean {
   return room.includes('@');
 }
 
@@ -35,7 +35,7 @@ export function placesOfPerson(decision: Decision, email: string): Place[] {
   return platforms.slice(0, 1).map((platform) => ({ platform, room: PERSON_ROOM_PREFIX + email }));
 }
 
-export function placesOf(decision: Decision, target: Target, agentId: string | undefined): Place[] {
+function placesOf(decision: Decision, target: Target, agentId: string | undefined): Place[] {
   if (typeof target !== 'string') return [target];
   const agent = agentId === undefined ? undefined : decision.get(knownAgents, agentId);
   const rooms = Object.entries((agent && decision.get(ownRooms, agent.agentId)) ?? {}).map(([platform, room]) => ({

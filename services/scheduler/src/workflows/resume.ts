@@ -7,7 +7,7 @@ import { executions, reviews, workflowThreads } from './tables.ts';
 
 // What an execution that waits may hear.
 
-type Heard<Type> = Extract<CoordinatorEvent, { type: Type }>;
+export type Heard<Type> = Extract<CoordinatorEvent, { type: Type }>;
 
 function waitingFor(decision: Decision, jobId: JobRequest['jobId']): ExecutionRow | undefined {
   const [executionId = '', stepId] = jobId.split('/');

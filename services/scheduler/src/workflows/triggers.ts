@@ -1,6 +1,5 @@
 import { catchUp, nextFire } from '@onedoor/config';
 import {
-  type CoordinatorEvent,
   digestOfValue,
   maySteerWorkflow,
   nameOfCaller,
@@ -16,13 +15,11 @@ import { byType } from '@onedoor/log';
 import { settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
 import { end, fail, proceed } from './execute.ts';
-import { takeControl, takeReview, takeToolCall } from './resume.ts';
+import { type Heard, takeControl, takeReview, takeToolCall } from './resume.ts';
 import { workflowDefinitions, workflows } from './tables.ts';
 
 const MAX_OPEN_EXECUTIONS = 10_000;
 const TOO_MANY = `It already has ${MAX_OPEN_EXECUTIONS} executions that have not ended.`;
-
-type Heard<Type> = Extract<CoordinatorEvent, { type: Type }>;
 
 function begin(
   decision: Decision,

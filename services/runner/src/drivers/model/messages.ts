@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { Attachment } from '@onedoor/agent';
 import type { ModelMessage, UserContent } from 'ai';
 import type { PastTurn } from '../../protocol.ts';
-import { cutTo, type ToolCall } from '../../tools/toolbox.ts';
+import { cutTo } from '../../tools/cut-to.ts';
+import type { ToolCall } from '../../tools/toolbox.ts';
 import type { StepOutcome } from '../../worker/steps.ts';
 
 const IMAGE = /^image\/(png|jpeg|gif|webp)$/;

@@ -1,6 +1,6 @@
 import { MAX_HISTORY_TURNS, type ModelSettings } from '@onedoor/contracts';
 import type { PastTurn } from '../../protocol.ts';
-import { cutTo } from '../../tools/toolbox.ts';
+import { cutTo } from '../../tools/cut-to.ts';
 import type { Execution } from '../../worker/execution.ts';
 import { callModel } from './call-model.ts';
 import { ContextOverflow } from './faults.ts';

@@ -1,6 +1,6 @@
-import { MAX_PLAYBOOKS } from '../../tools/built-in.ts';
+import { cutTo } from '../../tools/cut-to.ts';
+import { MAX_PLAYBOOKS } from '../../tools/note-tools.ts';
 import type { Skill } from '../../tools/skills.ts';
-import { cutTo } from '../../tools/toolbox.ts';
 import type { Execution } from '../../worker/execution.ts';
 
 const RECENT_MEMORIES = 20;

@@ -9,21 +9,14 @@ import { SessionList } from '../pages/sessions-page.tsx';
 import { Figure, Status, Time } from '../ui/bits.tsx';
 import { OnOff } from '../ui/controls.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
+import { Empty, Listing, Page, Problem, Section, Unloaded } from '../ui/page.tsx';
 import { DeployTab } from './deploy-tab.tsx';
 
 export function AgentPage({ id, tab = 'overview' }: { id: string; tab?: string }): ReactNode {
   const [, navigate] = useLocation();
   const { data: agent, error } = useResource<AgentView>(`/agents/${id}`, LIVE_MS);
   const enable = useAction((enabled: boolean) => request('PATCH', `/agents/${id}`, { enabled }));
-  if (!agent)
-    return (
-      error && (
-        <Page title="Agent">
-          <Problem error={error} />
-        </Page>
-      )
-    );
+  if (!agent) return <Unloaded title="Agent" error={error} />;
 
   const tabs = {
     Overview: <Overview agent={agent} />,

@@ -6,10 +6,10 @@ import type { AutomationView, FireView } from '../api/types.ts';
 import { exactTime, timeInWords } from '../format.ts';
 import { Facts, Status } from '../ui/bits.tsx';
 import { Confirm } from '../ui/controls.tsx';
-import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
+import { EnableSwitch } from '../ui/enable-switch.tsx';
+import { Empty, Listing, Page, Problem, Section, Unloaded } from '../ui/page.tsx';
 import { Table } from '../ui/table.tsx';
 import { AutomationForm } from './automation-form.tsx';
-import { EnableSwitch } from './automations-page.tsx';
 import { scheduleOf, targetsInWords } from './words.ts';
 
 export function AutomationPage({ id }: { id: string }): ReactNode {
@@ -19,14 +19,7 @@ export function AutomationPage({ id }: { id: string }): ReactNode {
   const fires = useList<FireView>(`${path}/fires?limit=30`, LIVE_MS / 2);
   const run = useAction(() => request('POST', `${path}/fires`));
   const remove = useAction(() => request('DELETE', path).then(() => navigate('/automations')));
-  if (!automation)
-    return (
-      error && (
-        <Page title="Automation">
-          <Problem error={error} />
-        </Page>
-      )
-    );
+  if (!automation) return <Unloaded title="Automation" error={error} />;
 
   const { origin, author, agent, enabled, next_fires } = automation;
   const inFile = origin === 'config' || origin === 'type';

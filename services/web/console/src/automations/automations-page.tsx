@@ -5,7 +5,8 @@ import { LIVE_MS, useAction, useList } from '../api/hooks.ts';
 import type { AutomationView, WatchView } from '../api/types.ts';
 import { timeInWords } from '../format.ts';
 import { Status, Time } from '../ui/bits.tsx';
-import { Confirm, OnOff, Overridden } from '../ui/controls.tsx';
+import { Confirm } from '../ui/controls.tsx';
+import { EnableSwitch } from '../ui/enable-switch.tsx';
 import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
 import { Table } from '../ui/table.tsx';
 import { AutomationForm } from './automation-form.tsx';
@@ -22,23 +23,6 @@ export function AutomationsPage(): ReactNode {
 
 export function NewAutomation({ agent }: { agent?: string }): ReactNode {
   return <AutomationForm verb="New automation" from={{ agent }} />;
-}
-
-interface SwitchProps {
-  path: string;
-  of: Pick<AutomationView, 'id' | 'enabled' | 'differs_from_file'>;
-}
-
-/** For whatever the file enables and a person may override. */
-export function EnableSwitch({ path, of: { id, enabled, differs_from_file } }: SwitchProps): ReactNode {
-  const set = useAction((to: boolean | null) => request('PATCH', `${path}/${encodeURIComponent(id)}`, { enabled: to }));
-  return (
-    <div className="row end unbroken">
-      <Problem error={set.error} />
-      {differs_from_file && <Overridden onRevert={() => set.mutate(null)} />}
-      <OnOff label={`Enable ${id}`} on={enabled} onChange={set.mutate} />
-    </div>
-  );
 }
 
 export function AutomationList({ agent, empty }: { agent?: string; empty: ReactNode }): ReactNode {

@@ -5,7 +5,7 @@ import { useAction, useList, useResource } from '../api/hooks.ts';
 import type { CoworkerView, SessionView } from '../api/types.ts';
 import { nameOfPlace } from '../format.ts';
 import { Status } from '../ui/bits.tsx';
-import { Page, Problem, useTitle } from '../ui/page.tsx';
+import { Problem, Unloaded, useTitle } from '../ui/page.tsx';
 import { Composer } from './composer.tsx';
 import { Turn } from './turn.tsx';
 import { useTurns } from './use-turns.ts';
@@ -26,14 +26,7 @@ export function SessionPage({ id }: { id: string }): ReactNode {
   });
   useTitle(session?.title || 'Session');
 
-  if (!session)
-    return (
-      error && (
-        <Page title="Session">
-          <Problem error={error} />
-        </Page>
-      )
-    );
+  if (!session) return <Unloaded title="Session" error={error} />;
   const agent = coworker ?? { id: session.agent, name: session.agent, plans: false };
   const onStop = open.length > 0 ? () => stop.mutate() : undefined;
   return (

@@ -81,7 +81,7 @@ function nodeOf(token: MarkedToken): ReactNode {
   }
 }
 
-export function Outward({ href, children }: { href: string; children: ReactNode }): ReactNode {
+function Outward({ href, children }: { href: string; children: ReactNode }): ReactNode {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">

@@ -30,6 +30,17 @@ export function Page({ title, about, actions, children }: Titled): ReactNode {
   );
 }
 
+/** In the place of a page whose subject has not come: nothing while it loads, and then why it did not. */
+export function Unloaded({ title, error }: { title: string; error: Error | null }): ReactNode {
+  return (
+    error && (
+      <Page title={title}>
+        <Problem error={error} />
+      </Page>
+    )
+  );
+}
+
 export function Section({ title, about, actions, children }: Titled): ReactNode {
   const id = useId();
   return (

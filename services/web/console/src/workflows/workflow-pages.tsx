@@ -3,11 +3,11 @@ import { Link } from 'wouter';
 import { request } from '../api/client.ts';
 import { LIVE_MS, useAction, useList, useResource } from '../api/hooks.ts';
 import type { DryRun, Execution, Workflow } from '../api/types.ts';
-import { EnableSwitch } from '../automations/automations-page.tsx';
 import { capitalised, exactTime, timeInWords } from '../format.ts';
 import { Status } from '../ui/bits.tsx';
 import { Field, withFields } from '../ui/controls.tsx';
-import { Empty, Listing, Page, Problem, Section } from '../ui/page.tsx';
+import { EnableSwitch } from '../ui/enable-switch.tsx';
+import { Empty, Listing, Page, Problem, Section, Unloaded } from '../ui/page.tsx';
 import { Table } from '../ui/table.tsx';
 import { Graph } from './graph.tsx';
 
@@ -54,14 +54,7 @@ export function WorkflowPage({ id }: { id: string }): ReactNode {
       body: body && JSON.parse(body),
     }),
   );
-  if (!workflow)
-    return (
-      error && (
-        <Page title="Workflow">
-          <Problem error={error} />
-        </Page>
-      )
-    );
+  if (!workflow) return <Unloaded title="Workflow" error={error} />;
 
   const { trigger, owner, next_fire } = workflow;
   const next = next_fire ? ` Next: ${timeInWords(next_fire)}.` : '';
@@ -117,14 +110,7 @@ export function WorkflowPage({ id }: { id: string }): ReactNode {
 
 export function ExecutionPage({ id }: { id: string }): ReactNode {
   const { data: execution, error } = useResource<Execution>(`/executions/${id}`, LIVE_MS / 2);
-  if (!execution)
-    return (
-      error && (
-        <Page title="Execution">
-          <Problem error={error} />
-        </Page>
-      )
-    );
+  if (!execution) return <Unloaded title="Execution" error={error} />;
   const { workflow, started_at, status, graph } = execution;
   const about = (
     <>
