@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { OnedoorError, type Recorded, type ServiceName } from '@onedoor/contracts';
 import type { Log } from './connect.ts';
 import { pack, unpack } from './payload.ts';
@@ -33,7 +33,7 @@ export interface Commit<Event = { type: string }> extends CommitHeader {
 
 /** Sorts by time, so that ids made from it are inserted at the end of an index. */
 export function newCommitId(): string {
-  return Date.now().toString(36).padStart(9, '0') + randomBytes(5).toString('hex');
+  return Date.now().toString(36).padStart(9, '0') + randomUUID().slice(-10);
 }
 
 export function timeOfCommit({ id }: CommitHeader): number {

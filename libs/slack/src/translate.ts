@@ -43,6 +43,8 @@ const Message = MessageBody.extend({
 });
 type Message = z.infer<typeof Message>;
 
+const compiled = { envelope: z.compile(Envelope), message: z.compile(Message) };
+
 export type Translation =
   | { to: 'coordinator'; command: Command<CoordinatorCommand> }
   | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
@@ -53,7 +55,7 @@ export function ignored(key: string | undefined, reason: string): Translation {
 
 /** Every event becomes a command: a message to route, or the reason why there is none. */
 export function translateEvent(payload: unknown, nowMs: number): Translation {
-  const envelope = Envelope.safeParse(payload).data;
+  const envelope = compiled.envelope.safeParse(payload).data;
   if (!envelope) return ignored(undefined, 'It is not a Slack event.');
   const { event, authorizations } = envelope;
   const eventKey = envelope.event_id && `${SLACK}:event:${envelope.event_id}`;
@@ -71,7 +73,7 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
   if (!HUMAN_SUBTYPES.has(event.subtype) && event.subtype !== 'bot_message') {
     return ignored(eventKey, `It is a ${event.subtype} notice, not something that a person said.`);
   }
-  const message = Message.safeParse(event).data;
+  const message = compiled.message.safeParse(event).data;
   if (!message) return ignored(eventKey, 'It is a message with no usable channel, timestamp or text.');
 
   // A mention comes as two events with different ids, so the key is the message's own.

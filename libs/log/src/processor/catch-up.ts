@@ -46,7 +46,8 @@ export async function catchUp(
     const changes = await evolvePage(rules, store, page);
     // Postgres writes one page while the next is read and evolved.
     await written;
-    written = store.project(changes, reached);
+    store.keep(changes, reached);
+    written = store.project();
     written.catch(() => {});
     range.onPage?.(
       sequence,

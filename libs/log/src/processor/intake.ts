@@ -139,13 +139,13 @@ export class Intake {
     if (previous.sequence >= head) onHead();
     const types = new Set(this.#rules.follows[service]);
     const only = this.#rules.followsOnlyWith?.[service];
-    const markers = only ? [only] : [...types].map((type) => `"type":"${type}"`);
+    const marker = new RegExp(`"type":"(?:${[...types].join('|')})"`);
     const from = { stream: EVENTS, subject: eventSubject(service), afterSequence: previous.sequence };
     for await (const { sequence, json } of readSubject(this.#log, from, this.#signal)) {
       // Most commits hold nothing for a given follower, and a search is far cheaper than a parse.
       const commit = parseCommit(
         sequence,
-        markers.some((marker) => json.includes(marker)) ? json : withoutEvents(json),
+        (only ? json.includes(only) : marker.test(json)) ? json : withoutEvents(json),
       );
       requireNoHole(service, previous, commit);
       const position = { sequence, counter: commit.counter };

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '@onedoor/contracts';
 import { type Logger, meters, startSpan } from '@onedoor/telemetry';
-import { announce } from '../announcements.ts';
 import { appendCommit, newCommitId } from '../commit.ts';
 import type { Log } from '../connect.ts';
 import { lagMsOf } from '../lag.ts';
@@ -11,6 +10,7 @@ import { type Decided, decideBatch, type Entry, rejection } from './decide-batch
 import type { Draft } from './draft.ts';
 import { type Heads, headsOf, Intake } from './intake.ts';
 import { OpenEffects } from './open-effects.ts';
+import { Projector } from './projector.ts';
 import type { RowStore } from './row-store.ts';
 import type { Performer, Rules } from './service.ts';
 import type { Head } from './takeover.ts';
@@ -41,6 +41,7 @@ export interface LeaderOptions {
 export class Leader {
   readonly #options: LeaderOptions;
   readonly #effects: OpenEffects;
+  readonly #projector: Projector;
   #head: Head;
   #intake: Intake | undefined;
   #results: Entry[] = [];
@@ -55,6 +56,7 @@ export class Leader {
   constructor(options: LeaderOptions) {
     this.#options = options;
     this.#head = options.head;
+    this.#projector = new Projector(options.log, options.store);
     this.#nextTrimMs = Date.now() + options.trimIntervalMs;
     this.#effects = new OpenEffects(options.rules.name, options.performer, (result, trace) => {
       this.#results.push({ trace, input: { kind: 'result', result } });
@@ -85,6 +87,7 @@ export class Leader {
         // Lets everything that is ready to arrive join this batch.
         await nextTurn();
         term.signal.throwIfAborted();
+        if (Date.now() >= this.#projector.dueAtMs) await this.#projector.flush();
         const saturated = performer.isSaturated?.() ?? false;
         // What was stored before a deadline passed must be seen before that deadline's timer.
         const dueMs = !saturated && intake.hasReached(headsAtStart) ? this.#nextDueMs : Number.POSITIVE_INFINITY;
@@ -93,8 +96,9 @@ export class Leader {
           const timers = Date.now() >= dueMs ? await this.#dueTimers() : [];
           await this.#process([...this.#results.splice(0), ...(saturated ? [] : intake.take()), ...timers], intake);
         } else if (this.#stopAt && intake.hasReached(this.#stopAt) && !performer.isBusy?.()) {
-          return await this.#recordPositions(intake, 0);
-        } else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs));
+          await this.#recordPositions(intake, 0);
+          return await this.#projector.flush();
+        } else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs, this.#projector.dueAtMs));
       }
     } finally {
       this.#effects.close();
@@ -112,14 +116,14 @@ export class Leader {
   }
 
   async #process(entries: Entry[], intake: Intake): Promise<void> {
+    if (entries.length === 0) return;
     const id = newCommitId();
     const spans = startSpan && startDecisionSpans(this.#options.rules.name, entries);
     const { draft, value: decided } = await this.#decide(entries, id);
-    if (decided.eventsAsJson.length > 0) await this.#commit(id, decided.eventsAsJson, draft.changes, intake);
+    if (decided.eventsAsJson.length > 0) await this.#commit(id, decided.eventsAsJson, draft.changes, intake, entries.length);
     else if (entries.some(({ input }) => input.kind === 'due')) this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
     for (const span of spans ?? []) span.end();
-    for (const { subject, outcome } of decided.replies)
-      this.#options.log.nats.publish(subject, JSON.stringify(outcome));
+    this.#projector.reply(decided.replies);
   }
 
   /** An entry that cannot be decided is recorded as rejected, and blocks nothing. */
@@ -143,8 +147,8 @@ export class Leader {
     }
   }
 
-  async #commit(id: string, eventsAsJson: string[], changes: Draft['changes'], intake: Intake): Promise<void> {
-    const { log, rules, store } = this.#options;
+  async #commit(id: string, eventsAsJson: string[], changes: Draft['changes'], intake: Intake, entries = 0): Promise<void> {
+    const { log, rules } = this.#options;
     const sinceMs = performance.now();
     const header = { id, counter: this.#head.counter + 1, positions: intake.positions };
     const sequence = await appendCommit(log, rules.name, this.#head.sequence, header, eventsAsJson);
@@ -152,19 +156,15 @@ export class Leader {
     this.#recorded = intake.taken.commands + intake.taken.events;
     // The commit is the fact, so effects need not wait for its projection.
     this.#effects.match(changes, { resumed: false, position: sequence });
-    await store.project(changes, { sequence, counter: header.counter, commitId: id });
+    this.#projector.add(changes, { sequence, counter: header.counter, commitId: id }, entries);
     meters?.committed(rules.name, eventsAsJson, (performance.now() - sinceMs) / 1000);
-
-    const announced: string[] = [];
-    for (const { table, key, row } of changes) {
-      if (row === null) continue;
-      this.#nextDueMs = Math.min(this.#nextDueMs, table.dueAtMs?.(row) ?? Number.POSITIVE_INFINITY);
-      if (table.announce?.(row)) announced.push(key);
+    for (const { table, row } of changes) {
+      if (row !== null) this.#nextDueMs = Math.min(this.#nextDueMs, table.dueAtMs?.(row) ?? Number.POSITIVE_INFINITY);
     }
-    announce(log, announced);
   }
 
   async #dueTimers(): Promise<Entry[]> {
+    await this.#projector.flush();
     const timers = await this.#options.store.timers(this.#options.rules.tables, MAX_TIMERS_PER_BATCH + 1);
     const nowMs = Date.now();
     const due = timers.filter((timer) => timer.dueAtMs <= nowMs).slice(0, MAX_TIMERS_PER_BATCH);
@@ -191,7 +191,7 @@ export class Leader {
   }
 
   async #sleepUntil(atMs: number): Promise<void> {
-    const timer = setTimeout(() => this.#wake(), Math.min(atMs - Date.now(), MAX_SLEEP_MS));
+    const timer = setTimeout(() => this.#wake(), Math.min(Math.max(0, atMs - Date.now()), MAX_SLEEP_MS));
     await new Promise<void>((resume) => (this.#resume = resume));
     clearTimeout(timer);
   }

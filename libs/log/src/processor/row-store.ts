@@ -15,6 +15,9 @@ export class RowStore {
   readonly #service: ServiceName;
   readonly #cache = new RowCache();
   readonly #statementNames = new Map<string, string>();
+  /** What the log holds and the tables do not yet. */
+  #unwritten = new ByRow<RowChange>();
+  #checkpoint: Checkpoint | undefined;
 
   constructor(lease: Lease, service: ServiceName) {
     this.#lease = lease;
@@ -28,8 +31,11 @@ export class RowStore {
   async draft<Value>(work: (draft: Draft) => Value): Promise<{ draft: Draft; value: Value }> {
     // What was read is kept here too, so that the cache's turnover cannot undo progress.
     const seen = new ByRow<unknown>();
-    const known = (table: AnyTable, key: string): unknown =>
-      seen.of(table).has(key) ? seen.of(table).get(key) : this.#cache.get(table, key);
+    const known = (table: AnyTable, key: string): unknown => {
+      const unwritten = this.#unwritten.of(table).get(key);
+      if (unwritten) return unwritten.row;
+      return seen.of(table).has(key) ? seen.of(table).get(key) : this.#cache.get(table, key);
+    };
     for (;;) {
       const draft = new Draft(known);
       const value = work(draft);
@@ -40,8 +46,17 @@ export class RowStore {
     }
   }
 
-  /** Writes the changed rows and the checkpoint in one statement, and so atomically. */
-  async project(changes: Iterable<RowChange>, checkpoint: Checkpoint): Promise<void> {
+  /** Takes in the changes up to a commit. Later drafts see them, whether or not they are projected yet. */
+  keep(changes: Iterable<RowChange>, checkpoint: Checkpoint): void {
+    for (const change of changes) this.#unwritten.of(change.table).set(change.key, change);
+    this.#checkpoint = checkpoint;
+  }
+
+  /** Writes the rows that were kept and their checkpoint in one statement, and so atomically. */
+  async project(): Promise<void> {
+    const [changes, checkpoint] = [this.#unwritten.values(), this.#checkpoint];
+    if (!checkpoint) return;
+    [this.#unwritten, this.#checkpoint] = [new ByRow(), undefined];
     const values: unknown[] = [this.#service, checkpoint.sequence, checkpoint.commitId, checkpoint.counter];
     const steps: string[] = [];
     for (const [table, changed] of groupByTable(changes)) {

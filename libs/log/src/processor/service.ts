@@ -14,6 +14,8 @@ export interface Table<Row, Effect = never> {
   effect?(row: Row): (Effect & { id: string }) | undefined;
   /** Whether someone may be waiting to hear that the row changed to this. */
   announce?(row: Row): boolean;
+  /** Whether the row's effect reads the tables, which must then not trail the log. */
+  isReadNext?(row: Row): boolean;
 }
 
 export type AnyTable = Table<unknown, unknown>;

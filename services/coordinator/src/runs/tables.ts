@@ -30,6 +30,8 @@ export const runs: Table<RunRow, RunEffect> = {
     return run.gated ? { id: 'identify', kind: 'identify', run } : undefined;
   },
   announce: (run) => !run.to && (isFinished(run.status) || run.status === 'input-required'),
+  // The runner reads the session's history, and the steps of earlier attempts.
+  isReadNext: (run) => run.status === 'running' && (run.turn > 1 || !!run.steps),
 };
 
 export const conversations: Table<ConversationRow> = { name: 'conversations' };
