@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
-/** These take minutes each. `npm run crash` and `npm run cluster` run them. */
-const LONG = ['tests/*-crash.test.ts', 'tests/cluster.test.ts'];
+/** These take minutes each. `npm run crash`, `npm run cluster` and `npm run soak` run them. */
+const LONG = ['tests/*-crash.test.ts', 'tests/cluster.test.ts', 'tests/soak.test.ts'];
 
 export const limits = { testTimeout: 150_000, hookTimeout: 150_000 };
 

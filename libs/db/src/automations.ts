@@ -11,7 +11,8 @@ import {
   type WatchRow,
 } from '@onedoor/contracts';
 import { type RawBuilder, sql } from 'kysely';
-import { type Database, findSettings } from './database.ts';
+import type { Database } from './database.ts';
+import { findSettings } from './find-row.ts';
 import type { Page } from './lists.ts';
 
 export interface Listing<Row> {

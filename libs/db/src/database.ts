@@ -37,7 +37,7 @@ interface Projected<Row> {
 }
 
 /** The tables that are read across services. */
-interface Tables {
+export interface Tables {
   checkpoints: { service: string; sequence: string };
   settings: Projected<SettingsRow>;
   definitions: Projected<Definition>;
@@ -74,7 +74,7 @@ interface Tables {
 }
 
 export type Database = Kysely<Tables>;
-type ProjectionName = Exclude<keyof Tables, 'checkpoints'>;
+export type ProjectionName = Exclude<keyof Tables, 'checkpoints'>;
 
 /** Connects on first use, so that a service starts while Postgres is down. */
 export function openDatabase(url: string): Database {
@@ -88,23 +88,6 @@ export function openDatabase(url: string): Database {
   const ignore = (): void => {};
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   return new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
-}
-
-export async function findRow<Name extends ProjectionName>(
-  db: Database,
-  table: Name,
-  key: string,
-): Promise<Tables[Name]['data'] | undefined> {
-  const found = await db
-    .selectFrom(table as ProjectionName)
-    .select('data')
-    .where('key', '=', key)
-    .executeTakeFirst();
-  return found?.data;
-}
-
-export function findSettings(db: Database): Promise<SettingsRow | undefined> {
-  return findRow(db, 'settings', 'settings');
 }
 
 /** The sequence of the last commit that a service's tables hold. */

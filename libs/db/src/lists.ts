@@ -8,7 +8,8 @@ import {
   reportOnRoom,
 } from '@onedoor/contracts';
 import { sql } from 'kysely';
-import { type Database, findSettings } from './database.ts';
+import type { Database } from './database.ts';
+import { findSettings } from './find-row.ts';
 
 export interface Page {
   /** The key of the last row of the page before. */

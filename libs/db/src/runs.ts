@@ -1,5 +1,6 @@
 import { type ApprovalRow, isFinished, type RunRow, type StepRow } from '@onedoor/contracts';
-import { type Database, findRow } from './database.ts';
+import type { Database } from './database.ts';
+import { findRow } from './find-row.ts';
 
 export async function stepsOfRun(db: Database, runId: string): Promise<StepRow[]> {
   const rows = await db.selectFrom('steps').select('data').where('run_id', '=', runId).execute();

@@ -1,6 +1,7 @@
 import { type Caller, isAdmin, nameOfCaller, type RunRow } from '@onedoor/contracts';
 import { type RawBuilder, sql } from 'kysely';
-import { type Database, findSettings } from './database.ts';
+import type { Database } from './database.ts';
+import { findSettings } from './find-row.ts';
 import type { Page } from './lists.ts';
 
 /** An index by person would tax every turn. Instead a page looks through this many runs, and may come back short. */

@@ -8,7 +8,8 @@ import {
   type WorkflowRow,
 } from '@onedoor/contracts';
 import { sql } from 'kysely';
-import { type Database, findSettings } from './database.ts';
+import type { Database } from './database.ts';
+import { findSettings } from './find-row.ts';
 import type { Page } from './lists.ts';
 
 // A workflow and its executions are for its owner and the admins.

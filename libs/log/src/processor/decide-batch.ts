@@ -49,6 +49,9 @@ export function decideBatch(
     need: (table, key) => draft.need(table, key),
     newId,
     random: () => Number.parseInt(digestOf(newId('')).slice(0, 8), 16) / 2 ** 32,
+    resumeTrace(kept) {
+      trace = kept;
+    },
     emit(event) {
       const valid = (isLoopEvent(event) ? LoopEvent : rules.events).parse(event);
       const recorded = Object.assign(valid, { atMs: commit.nowMs, cause }, trace ? { trace } : undefined);

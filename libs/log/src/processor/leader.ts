@@ -120,7 +120,8 @@ export class Leader {
     const id = newCommitId();
     const spans = startSpan && startDecisionSpans(this.#options.rules.name, entries);
     const { draft, value: decided } = await this.#decide(entries, id);
-    if (decided.eventsAsJson.length > 0) await this.#commit(id, decided.eventsAsJson, draft.changes, intake, entries.length);
+    if (decided.eventsAsJson.length > 0)
+      await this.#commit(id, decided.eventsAsJson, draft.changes, intake, entries.length);
     else if (entries.some(({ input }) => input.kind === 'due')) this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
     for (const span of spans ?? []) span.end();
     this.#projector.reply(decided.replies);
@@ -147,7 +148,13 @@ export class Leader {
     }
   }
 
-  async #commit(id: string, eventsAsJson: string[], changes: Draft['changes'], intake: Intake, entries = 0): Promise<void> {
+  async #commit(
+    id: string,
+    eventsAsJson: string[],
+    changes: Draft['changes'],
+    intake: Intake,
+    entries = 0,
+  ): Promise<void> {
     const { log, rules } = this.#options;
     const sinceMs = performance.now();
     const header = { id, counter: this.#head.counter + 1, positions: intake.positions };

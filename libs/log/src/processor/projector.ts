@@ -46,6 +46,7 @@ export class Projector {
     this.dueAtMs = Number.POSITIVE_INFINITY;
     await this.#store.project();
     announce(this.#log, this.#announced.splice(0));
-    for (const { subject, outcome } of this.#replies.splice(0)) this.#log.nats.publish(subject, JSON.stringify(outcome));
+    for (const { subject, outcome } of this.#replies.splice(0))
+      this.#log.nats.publish(subject, JSON.stringify(outcome));
   }
 }

@@ -41,6 +41,8 @@ export interface Decision<Event> extends RowReader {
   random(): number;
   /** Records an event and evolves it at once, so that the rest of the decision sees its change. */
   emit(event: Event): void;
+  /** For an input that was kept, and is decided only now: the events that follow belong to its trace. */
+  resumeTrace(trace: string | undefined): void;
 }
 
 export type Input<Command, Result> =

@@ -1,40 +1,28 @@
 import { type Environment, readEnvironment, resolveDriver } from '@onedoor/config';
-import {
-  type AgentRow,
-  type Definition,
-  MAX_HISTORY_BYTES,
-  type Offer,
-  type RunRow,
-  roomsOfAgent,
-} from '@onedoor/contracts';
+import { type AgentRow, type Definition, type Offer, type RunRow, roomsOfAgent } from '@onedoor/contracts';
 import { checkpointOf, type Database, findRow, stepsOfRun } from '@onedoor/db';
 import { LRUCache } from 'lru-cache';
 import { JOB_RUN_FIELDS, type Job, type PastTurn } from '../protocol.ts';
 import { fetchAttachments } from './attachments.ts';
-import { readHistory } from './history.ts';
+import { type HistoryReader, historyReader } from './history.ts';
 import { Names } from './names.ts';
 import type { RunnerOptions } from './options.ts';
 import { readEarlier } from './transcripts.ts';
 
-/** A model's history is summarised, not cut, so it must see more of it than a module does. */
-const MAX_MODEL_HISTORY_BYTES = 8 * MAX_HISTORY_BYTES;
 const ENVIRONMENT_LIFETIME_MS = 1000;
 
+const BEHIND = 'The tables are behind the log';
 const EARLIER = 'Said in this thread before you were brought in:';
 
 function turnOfEarlier({ turn, earlier }: Pick<RunRow, 'turn' | 'earlier'>): PastTurn[] {
   return earlier ? [{ turn: turn - 1, author: 'Onedoor', text: `${EARLIER}\n${earlier}` }] : [];
 }
 
-interface Past extends Pick<Job, 'history' | 'summary' | 'steps'> {
-  /** For a model: the latest turn that had files. They are fetched once the connection is given back. */
-  filed?: { turn: PastTurn; asked: RunRow['asked'] };
-}
-
 /** Gathers what a turn needs. The first turn of a known agent needs no query. */
 export class JobMaker {
   readonly #options: RunnerOptions;
   readonly #names: Names;
+  readonly #readHistory: HistoryReader;
   readonly #profiles = new LRUCache<string, { agent: AgentRow; definition: Definition }, Offer>({
     max: 5000,
     ignoreFetchAbort: true,
@@ -49,6 +37,7 @@ export class JobMaker {
   constructor(options: RunnerOptions) {
     this.#options = options;
     this.#names = new Names(options.platforms);
+    this.#readHistory = historyReader(options.db);
   }
 
   async make(offer: Offer): Promise<{ job: Job; credentials: string[] }> {
@@ -64,10 +53,8 @@ export class JobMaker {
       environment,
       this.#options.log.secrets,
     );
-    const { filed, ...past }: Partial<Past> =
-      run.turn > 1 || run.steps ? await this.#read(offer, (db) => this.#readPast(db, run, !!driver.model)) : {};
-    if (filed)
-      filed.turn.attachments = (await fetchAttachments(this.#options, { ...run, asked: filed.asked })).attachments;
+    const steps = run.steps ? await this.#read(offer, (db) => stepsOfRun(db, run.runId)) : [];
+    const past = run.turn > 1 ? await this.#readPast(offer, !!driver.model) : undefined;
     const { attachments, notes } = await fetchAttachments(this.#options, run);
     const earlier = asked.joinsLate ? await this.#earlier(run) : undefined;
     const job: Job = {
@@ -78,9 +65,9 @@ export class JobMaker {
       definition: { driver, approvals: definition.approvals, delegates: definition.delegates },
       text: [await this.#names.resolve(run.to ?? asked.from, asked), ...notes].join('\n\n').trim(),
       attachments,
-      history: [],
-      steps: [],
-      ...past,
+      history: past?.history ?? [],
+      summary: past?.summary,
+      steps,
     };
     // An A2A agent keeps its own history, and is sent none.
     if (earlier && driver.a2a) job.text = `${EARLIER}\n${earlier}\n\n${job.text}`;
@@ -107,26 +94,28 @@ export class JobMaker {
     });
   }
 
-  async #readPast(db: Database, run: RunRow, summarised: boolean): Promise<Past> {
-    const summary = summarised ? await findRow(db, 'summaries', run.sessionId) : undefined;
-    const maxBytes = summarised ? MAX_MODEL_HISTORY_BYTES : MAX_HISTORY_BYTES;
-    const runs = await readHistory(db, run, { afterTurn: summary?.throughTurn ?? 0, maxBytes });
-    const steps = run.steps ? await stepsOfRun(db, run.runId) : [];
+  async #readPast({ run, position }: Offer, summarised: boolean): Promise<Pick<Job, 'history' | 'summary'>> {
+    const found = await this.#readHistory({ run, position, summarised });
+    if (!found) throw new Error(BEHIND);
+    const { runs, summary } = found;
     const turns = runs.map(async ({ turn, person, asked = { text: '' }, response }): Promise<PastTurn> => {
       const text = await this.#names.resolve(run.to ?? asked.from, asked);
       return { turn, author: asked.author ?? person, text, response };
     });
     const history = await Promise.all(turns);
+    // A model also gets the files of the latest turn that had any.
     const index = summarised ? runs.findLastIndex(({ asked }) => asked?.files?.length) : -1;
-    const turn = history[index];
+    const filed = history[index];
+    if (filed)
+      filed.attachments = (await fetchAttachments(this.#options, { ...run, asked: runs[index]?.asked })).attachments;
     history.unshift(...(runs[0] ? turnOfEarlier(runs[0]) : []));
-    return { history, summary: summary?.summary, steps, filed: turn && { turn, asked: runs[index]?.asked } };
+    return { history, summary: summary?.summary };
   }
 
   /** One connection for the check and the reads, since Postgres can come back from a crash behind where it was. */
   #read<Value>({ position }: Offer, work: (db: Database) => Promise<Value>): Promise<Value> {
     return this.#options.db.connection().execute(async (db) => {
-      if ((await checkpointOf(db, 'coordinator')) < position) throw new Error('The tables are behind the log');
+      if ((await checkpointOf(db, 'coordinator')) < position) throw new Error(BEHIND);
       return work(db);
     });
   }
