@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cleanJson } from './clean-json.ts';
@@ -9,6 +10,6 @@ test('NUL and lone surrogates are replaced, and nothing else is', () => {
       const text = pieces.join('');
       expect(JSON.parse(cleanJson(JSON.stringify(text)))).toBe(text.toWellFormed().replaceAll('\0', '\ufffd'));
     }),
-    { seed: 1, numRuns: 2000 },
+    fuzzing(2000),
   );
 });

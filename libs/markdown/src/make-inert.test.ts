@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
@@ -54,6 +55,6 @@ test('no mix of fragments renders as a broadcast, and a second pass changes noth
       const prose = decode(marked.parse(inert).replace(/<pre>.*?<\/pre>/gs, ''));
       expect(prose).not.toMatch(/(<!|@)(here|channel)\b|<users\/all\b/i);
     }),
-    { seed: 23, numRuns: 5000 },
+    fuzzing(5000),
   );
 });

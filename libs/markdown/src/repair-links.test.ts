@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
@@ -40,6 +41,6 @@ test('a repaired link renders with its address, and without a stray asterisk', (
       expect(marked.parse(repaired)).not.toContain('*');
       expect(repairLinks(repaired)).toBe(repaired);
     }),
-    { seed: 14, numRuns: 500 },
+    fuzzing(500),
   );
 });

@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
@@ -5,7 +6,6 @@ import { splitMarkdown } from './index.ts';
 
 const bytes = (text) => Buffer.byteLength(text);
 const length = (text) => text.length;
-const seeded = { seed: 24, numRuns: 1500 };
 const withoutSpace = (text) => text.replace(/\s/g, '');
 const tokensOf = (text, type) => {
   const found = [];
@@ -99,7 +99,7 @@ test('any text gives well-formed, non-blank parts within the limit, with every c
         expect(offset).toBeGreaterThan(0);
       }
     }),
-    seeded,
+    fuzzing(1500),
   );
 });
 
@@ -121,6 +121,6 @@ test('a Markdown parser finds the same links, inline code and code in the parts 
       const text = blocks.join('\n\n');
       expect(summary(splitMarkdown(text, limit, bytes))).toEqual(summary([text]));
     }),
-    { ...seeded, numRuns: 400 },
+    fuzzing(400),
   );
 });

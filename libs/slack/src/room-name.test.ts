@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { validRoomName } from './room-name.ts';
@@ -17,6 +18,6 @@ test('any text gives a valid name, which keeps its suffix', () => {
         expect(validRoomName(plain.repeat(3), 12)).toMatch(/^[a-z0-9][a-z0-9_-]{0,76}-12$/);
       },
     ),
-    { seed: 1 },
+    fuzzing(100),
   );
 });

@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Redactor } from './redactor.ts';
@@ -17,5 +18,6 @@ test('however text is cut into pieces, no more of a credential shows than when i
       }
       expect(shown).toBe(redactor.clean(text));
     }),
+    fuzzing(100),
   );
 });
