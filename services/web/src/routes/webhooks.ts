@@ -10,6 +10,8 @@ const TOLERANCE_SECONDS = 300;
 const ENCODED_SECRET_PREFIX = 'whsec_';
 /** The sender is told that it is stored, without the execution's id, if the scheduler takes longer. */
 const OUTCOME_WAIT_MS = 2000;
+/** The body is stored, and JSON that is some thousands deep can be read but not written. */
+const MAX_BODY_DEPTH = 200;
 
 const Headers = z.looseObject({
   'webhook-id': z.string().min(1).max(256).optional().describe('Sent again, the same id starts nothing more.'),
@@ -27,12 +29,20 @@ function isSigned(headers: z.infer<typeof Headers>, body: Buffer, secret: string
   return signatures.split(' ').some((given) => isSameSignature(given, expected));
 }
 
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
+}
+
 function parse(body: Buffer): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(new TextDecoder().decode(body) || '{}');
+    value = JSON.parse(new TextDecoder().decode(body) || '{}');
   } catch {
     throw new Problem(400, 'invalid', 'The body must be JSON.');
   }
+  if (!isDeeperThan(MAX_BODY_DEPTH, value)) return value;
+  throw new Problem(400, 'invalid', `The body is nested more than ${MAX_BODY_DEPTH} levels deep. Send a flatter one.`);
 }
 
 export function webhookRoutes(api: Api, context: ApiContext): void {
