@@ -90,7 +90,8 @@ test('an uninstall deletes that token alone, unless it is news from before the i
   expect(await replies(await mention('unharmed'))).toEqual(['You said: unharmed']);
 
   await waitFor(() => Date.now() > (now + 1) * 1000);
-  await install(links.T2, second);
+  expect(await outcomeOf(await visit(links.T2))).toEqual([403, expect.stringContaining('has been used')]);
+  await install((await cli(['slack', 'install', 'T2'])).stdout.trim(), second);
   expect(await mentionSecond('back')).toEqual(['You said: back']);
   expect(await cli(['slack', 'uninstall', 'T2'])).toMatchObject({ code: 0 });
   expect(slack.app.worldOf(second.botToken)).toBeUndefined();

@@ -1,3 +1,4 @@
+import { messageOf } from './errors.ts';
 import type { ToolProgress } from './previews.ts';
 import type { Author, Destination } from './values.ts';
 
@@ -37,6 +38,16 @@ export type PostResult =
   /** It may have been posted. */
   | { kind: 'unknown'; cause: string }
   | { kind: 'too-long' | 'bad-content' | 'refused'; cause: string };
+
+export type PostFault = Exclude<PostResult, { kind: 'sent' }>;
+
+const NEVER_CONNECTED = new Set<unknown>(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
+
+/** A request that got no answer may have been acted on, unless it never had a connection. */
+export function faultOfSilence(platformName: string, error: unknown): PostFault {
+  const kind = NEVER_CONNECTED.has((error as { code?: unknown } | undefined)?.code) ? 'not-sent' : 'unknown';
+  return { kind, cause: `${platformName} did not answer (${messageOf(error)}).` };
+}
 
 /** What the outbox needs from a platform. No method throws: every fault is a result. */
 export interface Courier {

@@ -84,6 +84,11 @@ export function nameOfCaller(caller: Caller): string {
   return caller.kind === 'app' ? `app:${caller.name}` : 'operator';
 }
 
+/** A key for something, such as a room, whose id is unique only on its platform. */
+export function keyOn(platform: string, id: string): string {
+  return `${platform}:${id}`;
+}
+
 export function keyOfPlace({ platform, room, thread }: Place): string {
   return `${platform}:${room}:${thread ?? ''}`;
 }

@@ -1,9 +1,10 @@
+import type { Translation } from '@onedoor/contracts';
 import type { Directory } from './directory.ts';
 import { spaceOf } from './ids.ts';
 import type { Interaction } from './interactions.ts';
 import { appsMentionedIn } from './message-content.ts';
 import type { News } from './payloads.ts';
-import { type Translation, translate } from './translate.ts';
+import { translate } from './translate.ts';
 import { isDirect } from './wire.ts';
 
 /** Notes who is behind the news before its commands exist, so that whoever then asks will find them. */

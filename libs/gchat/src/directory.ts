@@ -39,10 +39,7 @@ export class Directory {
   }
 
   async noteSelf(user: string): Promise<void> {
-    if (this.#self !== user)
-      await this.#once(`self ${user}`, () =>
-        this.#store.set(SCOPE, keyOfSelf(this.#google.settings.projectNumber), user),
-      );
+    if (this.#self !== user) await this.#store.set(SCOPE, keyOfSelf(this.#google.settings.projectNumber), user);
     this.#self = user;
   }
 

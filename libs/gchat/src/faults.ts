@@ -1,12 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type PostResult } from '@onedoor/contracts';
-
-export type Fault = Exclude<PostResult, { kind: 'sent' }>;
+import { faultOfSilence, messageOf, type PostFault } from '@onedoor/contracts';
 
 /** A space takes one write a second. */
 const DEFAULT_RETRY_AFTER_MS = 1000;
 const MAX_RETRY_AFTER_MS = 60_000;
-const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 
 /** Google's answer to a call, when it is not a success. It holds nothing of the request, and so no token. */
 export class GoogleError extends Error {
@@ -42,13 +39,10 @@ export function needsApproval(scope: string): string {
 }
 
 /** What a failed call means for what it tried to do. Whatever is not known to have changed nothing is `unknown`. */
-export function faultOf(error: unknown): Fault {
+export function faultOf(error: unknown): PostFault {
   const cause = messageOf(error);
   if (error instanceof NotSentError) return { kind: 'not-sent', cause };
-  if (!(error instanceof GoogleError)) {
-    const kind = NEVER_CONNECTED.has((error as { code?: string }).code ?? '') ? 'not-sent' : 'unknown';
-    return { kind, cause: `Google did not answer (${cause}).` };
-  }
+  if (!(error instanceof GoogleError)) return faultOfSilence('Google', error);
   const { status, retryAfterMs = DEFAULT_RETRY_AFTER_MS } = error;
   if (status === 429) return { kind: 'rate-limited', retryAfterMs: Math.min(retryAfterMs, MAX_RETRY_AFTER_MS) };
   if (status === 401) return { kind: 'not-sent', cause: `${cause} Check gchat.credentials.` };

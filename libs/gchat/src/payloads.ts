@@ -62,7 +62,7 @@ function readEvent(payload: unknown): News {
   return interaction ? { kind: 'interaction', interaction } : nothing('It is not a Google Chat event.');
 }
 
-export function readCreated(data: unknown): News {
+function readCreated(data: unknown): News {
   const message = Created.safeParse(data).data?.message;
   return message ? { kind: 'overheard', message } : nothing('It holds no usable message.');
 }

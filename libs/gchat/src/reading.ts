@@ -1,39 +1,14 @@
-import type { MessageQuery, Presence, Reading, ReadMessage } from '@onedoor/contracts';
-import { commandsOf } from './commands.ts';
+import type { MessageQuery, Reading, ReadMessage } from '@onedoor/contracts';
 import type { Directory } from './directory.ts';
-import { hasStatus, needsApproval, patiently, unless } from './faults.ts';
+import { hasStatus, needsApproval } from './faults.ts';
 import type { Google } from './google.ts';
+import { listMessages } from './history.ts';
 import { idOfMessage, tailOf } from './ids.ts';
 import { contentOf } from './message-content.ts';
-import { findSpace, listSpaces } from './spaces.ts';
-import { Message, timeMsOf } from './wire.ts';
+import { findSpace } from './spaces.ts';
+import { timeMsOf } from './wire.ts';
 
-const PAGE_MESSAGES = 1000;
-const MAX_PAGES = { read: 2, missed: 10 };
-
-/** The latest messages, oldest first. */
-async function listMessages(
-  google: Google,
-  { room: parent, thread, sinceMs }: Omit<MessageQuery, 'limit'>,
-  maxPages: number,
-  signal: AbortSignal,
-): Promise<{ messages: Message[]; complete: boolean }> {
-  const { spaces } = await google.chat('chat.app.messages.readonly');
-  const conditions = [
-    sinceMs && `create_time > "${new Date(sinceMs).toISOString()}"`,
-    thread && `thread.name = ${parent}/threads/${thread.replace(/[^\w-]/g, '')}`,
-  ];
-  const query = { parent, pageSize: PAGE_MESSAGES, orderBy: 'createTime desc' };
-  const filter = conditions.filter(Boolean).join(' AND ') || undefined;
-  const messages: Message[] = [];
-  let pageToken: string | undefined;
-  for (let pages = 0; pages === 0 || (pageToken && pages < maxPages); pages++) {
-    const page = await patiently(() => spaces.messages.list({ ...query, filter, pageToken }), signal);
-    messages.push(...(page.messages ?? []).flatMap((message) => Message.safeParse(message).data ?? []));
-    pageToken = page.nextPageToken || undefined;
-  }
-  return { messages: messages.reverse(), complete: !pageToken };
-}
+const MAX_PAGES = 2;
 
 export async function readRoom(
   google: Google,
@@ -43,7 +18,7 @@ export async function readRoom(
 ): Promise<Reading> {
   const room = (await findSpace(google, query.room, signal))?.name;
   if (!room) throw new Error(`The app is not in ${query.room}. Add it there.`);
-  const listed = await listMessages(google, { ...query, room }, MAX_PAGES.read, signal).catch((error) => {
+  const listed = await listMessages(google, { ...query, room }, MAX_PAGES, signal).catch((error) => {
     if (!hasStatus(error, 403)) throw error;
     throw new Error(`${needsApproval('chat.app.messages.readonly')} Direct messages can never be read.`);
   });
@@ -70,28 +45,4 @@ export async function readRoom(
     });
   }
   return { messages, complete: listed.complete && wanted.length <= query.limit };
-}
-
-export function createPresence(google: Google, directory: Directory): Presence {
-  return {
-    rooms: async (signal) =>
-      (await listSpaces(google, signal)).map(({ name, displayName, spaceType, externalUserAllowed }) => ({
-        room: name ?? '',
-        name: displayName || (name ?? ''),
-        kind: spaceType === 'DIRECT_MESSAGE' ? 'direct' : 'room',
-        shared: externalUserAllowed === true,
-      })),
-
-    async missed({ room, kind }, _threads, sinceMs, signal) {
-      if (kind !== 'room') return [];
-      // A space that is gone or closed to us must not hold up the others.
-      const listed = await listMessages(google, { room, sinceMs }, MAX_PAGES.missed, signal).catch(unless(403, 404));
-      const commands = [];
-      for (const message of listed?.messages ?? []) {
-        for (const { to, command } of await commandsOf({ kind: 'overheard', message }, directory))
-          if (to === 'coordinator' && command.body.type !== 'input.ignore') commands.push(command);
-      }
-      return commands;
-    },
-  };
 }

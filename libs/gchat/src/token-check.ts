@@ -22,7 +22,7 @@ export type TokenCheck = (header: string | undefined, format: Format, endpoint: 
 
 const shown = (claim: unknown): string => (JSON.stringify(claim) ?? 'missing').slice(0, 200);
 
-export function addOnAccountOf(projectNumber: string): string {
+function addOnAccountOf(projectNumber: string): string {
   return `service-${projectNumber}@gcp-sa-gsuiteaddons.iam.gserviceaccount.com`;
 }
 

@@ -1,20 +1,9 @@
-import {
-  type Command,
-  type CoordinatorCommand,
-  digestOfValue,
-  Id,
-  type Place,
-  type ProvisionerCommand,
-} from '@onedoor/contracts';
+import { type CoordinatorCommand, digestOfValue, Id, ignored, type Place, type Translation } from '@onedoor/contracts';
 import { GCHAT, idOfMessage, keyOfMessage, OUR_ID_PREFIX, spaceOf, tailOf } from './ids.ts';
 import type { Interaction } from './interactions.ts';
 import { appsMentionedIn, contentOf, opensWithMention } from './message-content.ts';
 import type { News } from './payloads.ts';
 import { isDirect, type Message, type Space, timeMsOf } from './wire.ts';
-
-export type Translation =
-  | { to: 'coordinator'; command: Command<CoordinatorCommand> }
-  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
 
 /** What the news itself does not say. */
 export interface Facts {
@@ -27,10 +16,6 @@ export interface Facts {
 
 function toCoordinator(key: string | undefined, body: CoordinatorCommand): Translation {
   return { to: 'coordinator', command: { key, body } };
-}
-
-function ignored(key: string | undefined, reason: string): Translation {
-  return toCoordinator(key, { type: 'input.ignore', reason: reason.slice(0, 200) });
 }
 
 /** All news becomes commands: something to act on, or the reason why there is nothing. */

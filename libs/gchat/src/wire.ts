@@ -33,7 +33,9 @@ const Attachment = z.object({
   attachmentDataRef: z.object({ resourceName: z.string().optional() }).optional(),
 });
 
-export const Thread = z.object({ name: z.string().max(250).optional() });
+/** It must end in an id that is short enough to be part of a session's key. */
+const THREAD_NAME = /^.{1,150}\/[^/]{1,100}$/;
+export const Thread = z.object({ name: z.string().regex(THREAD_NAME).optional().catch(undefined) });
 
 export const Message = z.object({
   name: z.string().regex(/^spaces\/[\w-]{1,100}\/messages\/[\w.-]{1,200}$/),
@@ -54,7 +56,7 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
-export function isDirect({ singleUserBotDm, spaceType, type }: Pick<Space, keyof Space>): boolean {
+export function isDirect({ singleUserBotDm, spaceType, type }: Space): boolean {
   return singleUserBotDm ?? (spaceType ? spaceType === 'DIRECT_MESSAGE' : type === 'DM');
 }
 

@@ -1,9 +1,11 @@
 import type { ConversationsListResponse, WebClient } from '@slack/web-api';
 import { LRUCache } from 'lru-cache';
 import { codeOf } from './faults.ts';
+import { pagesOf } from './paging.ts';
 import { patiently } from './patiently.ts';
 
 const PAGE_CHANNELS = 1000;
+const NAME_LIFETIME_MS = 60_000;
 const PERSON_LIFETIME_MS = 10 * 60_000;
 
 export type Channel = NonNullable<ConversationsListResponse['channels']>[number];
@@ -12,6 +14,11 @@ export type Channel = NonNullable<ConversationsListResponse['channels']>[number]
 export class Directory {
   readonly #client: WebClient;
   readonly #userIds = new LRUCache<string, string>({ max: 10_000, ttl: PERSON_LIFETIME_MS });
+  readonly #channelIds = new LRUCache<string, string, AbortSignal>({
+    max: 1000,
+    ttl: NAME_LIFETIME_MS,
+    fetchMethod: async (name, _stale, { context }) => (await this.channelNamed(name, context))?.id,
+  });
 
   constructor(client: WebClient) {
     this.#client = client;
@@ -27,16 +34,18 @@ export class Directory {
     return found;
   }
 
+  /** For a room that is given by its id, or as `#name`. */
+  async idOf(room: string, signal: AbortSignal): Promise<string | undefined> {
+    return room.startsWith('#') ? this.#channelIds.fetch(room.slice(1), { context: signal }) : room;
+  }
+
   /** Slack has no look-up by name, so this pages through every channel that the bot can see. */
   async channelNamed(name: string, signal: AbortSignal): Promise<Channel | undefined> {
-    let cursor: string | undefined;
-    do {
-      const query = { types: 'public_channel,private_channel', limit: PAGE_CHANNELS, cursor };
-      const page = await patiently(() => this.#client.conversations.list(query), signal);
+    const query = { types: 'public_channel,private_channel', limit: PAGE_CHANNELS };
+    for await (const page of pagesOf<ConversationsListResponse>(this.#client, 'conversations.list', query, signal)) {
       const found = page.channels?.find((channel) => channel.name === name);
       if (found) return found;
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor);
+    }
     return undefined;
   }
 

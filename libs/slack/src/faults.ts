@@ -1,10 +1,7 @@
-import { messageOf, type PostResult } from '@onedoor/contracts';
+import { faultOfSilence, messageOf, type PostFault } from '@onedoor/contracts';
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError, WebAPIRequestError } from '@slack/web-api';
 
-export type Fault = Exclude<PostResult, { kind: 'sent' }>;
-
 const DEFAULT_RETRY_AFTER_MS = 1000;
-const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 
 const TRY_LATER =
   /^(request_timeout|team_added_to_org|org_login_required|external_channel_migrating|message_limit_exceeded)$/;
@@ -23,14 +20,10 @@ export function codeOf(error: unknown): string | undefined {
 }
 
 /** What a failed call means for what it tried to do. Whatever is not known to have changed nothing is `unknown`. */
-export function faultOf(error: unknown): Fault {
+export function faultOf(error: unknown): PostFault {
   if (error instanceof WebAPIRateLimitedError) return { kind: 'rate-limited', retryAfterMs: error.retryAfter * 1000 };
   if (error instanceof WebAPIHTTPError) return { kind: 'unknown', cause: `Slack answered HTTP ${error.statusCode}.` };
-  if (error instanceof WebAPIRequestError) {
-    const { code } = (error.cause ?? {}) as { code?: string };
-    const cause = `Slack did not answer (${messageOf(error.cause)}).`;
-    return { kind: code && NEVER_CONNECTED.has(code) ? 'not-sent' : 'unknown', cause };
-  }
+  if (error instanceof WebAPIRequestError) return faultOfSilence('Slack', error.cause);
   if (!(error instanceof WebAPIPlatformError)) {
     // The client reports a 429 that has no Retry-After as a plain error.
     if (/retry header/i.test(messageOf(error))) return { kind: 'rate-limited', retryAfterMs: DEFAULT_RETRY_AFTER_MS };
@@ -58,9 +51,9 @@ export function faultOf(error: unknown): Fault {
 }
 
 /** A read that failed says nothing about what it looked for. */
-export function faultOfRead(error: unknown): Fault {
+export function faultOfRead(error: unknown): PostFault {
   const fault = faultOf(error);
   return fault.kind === 'rate-limited' || fault.kind === 'refused' ? fault : { kind: 'unknown', cause: fault.cause };
 }
 
-export const TOO_LATE: Fault = { kind: 'not-sent', cause: 'Its deadline passed before it could start.' };
+export const TOO_LATE: PostFault = { kind: 'not-sent', cause: 'Its deadline passed before it could start.' };

@@ -1,5 +1,5 @@
 export { SLACK, WORKSPACE_ID } from './ids.ts';
-export { approvedBy, installLinkOf, makeTicket, TICKET_LIFETIME_MS } from './install-ticket.ts';
+export { type Approval, approvalIn, installLinkOf } from './install-ticket.ts';
 export { Installations } from './installations.ts';
 export { SLACK_POST_LIMITS } from './limits.ts';
 export { readSlackLink } from './links.ts';
@@ -11,5 +11,4 @@ export { openingFault, probeAppToken, probeBotToken } from './probes.ts';
 export { validRoomName } from './room-name.ts';
 export { type SignedRequest, signatureFault } from './signature.ts';
 export { createSlackPlatform } from './slack-platform.ts';
-export { ignored } from './translate.ts';
 export { workspaceOf } from './workspace-events.ts';

@@ -1,10 +1,12 @@
-import { isSameSignature } from '@onedoor/contracts';
-import type { Secrets } from '@onedoor/log';
+import { isSameSignature, type Signer } from '@onedoor/contracts';
 import { INSTALL_PATH } from './oauth.ts';
 
-type Signer = Pick<Secrets, 'sign'>;
+const TICKET_LIFETIME_MS = 24 * 3600_000;
 
-export const TICKET_LIFETIME_MS = 24 * 3600_000;
+export interface Approval {
+  workspace: string;
+  expiresAtMs: number;
+}
 
 /** An admin's approval that one workspace may install the app. It travels in the link, and as OAuth's `state`. */
 export function makeTicket(signer: Signer, workspace: string, expiresAtMs: number): string {
@@ -12,11 +14,12 @@ export function makeTicket(signer: Signer, workspace: string, expiresAtMs: numbe
   return `${claim}.${signer.sign('slack-install', claim)}`;
 }
 
-/** The workspace that a ticket approves, if we made it and it has not expired. */
-export function approvedBy(signer: Signer, ticket: string, nowMs: number): string | undefined {
+/** What a ticket approves, if we made it and it has not expired. */
+export function approvalIn(signer: Signer, ticket: string, nowMs: number): Approval | undefined {
   const [workspace = '', expiry] = ticket.split('.');
-  const isOurs = isSameSignature(ticket, makeTicket(signer, workspace, Number(expiry)));
-  return isOurs && Number(expiry) > nowMs ? workspace : undefined;
+  const expiresAtMs = Number(expiry);
+  const isOurs = isSameSignature(ticket, makeTicket(signer, workspace, expiresAtMs));
+  return isOurs && expiresAtMs > nowMs ? { workspace, expiresAtMs } : undefined;
 }
 
 export function installLinkOf(baseUrl: string, signer: Signer, workspace: string, nowMs: number): string {

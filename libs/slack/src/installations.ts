@@ -1,7 +1,10 @@
 import type { Secrets } from '@onedoor/log';
 import { WORKSPACE_ID } from './ids.ts';
+import type { Approval } from './install-ticket.ts';
 
 const SCOPE = 'platform:slack';
+/** By workspace: the expiry of the last approval that was used. It outlasts an uninstall. */
+const SPENT_SCOPE = 'platform:slack-approvals';
 
 export interface Installation {
   workspace: string;
@@ -48,10 +51,16 @@ export class Installations {
     return this.#known.has(workspace) || (await this.#read(workspace)) !== undefined;
   }
 
-  async add(installation: Installation): Promise<void> {
+  /** An install spends its approval, and every older one for that workspace. */
+  async isSpent({ workspace, expiresAtMs }: Approval): Promise<boolean> {
+    return expiresAtMs <= Number((await this.#secrets.get(SPENT_SCOPE, workspace)) ?? 0);
+  }
+
+  async add(installation: Installation, { expiresAtMs }: Approval): Promise<void> {
     const { workspace } = installation;
     if ((await this.#secrets.get(SCOPE, 'first')) === undefined) await this.#secrets.set(SCOPE, 'first', workspace);
     await this.#secrets.set(SCOPE, workspace, JSON.stringify(installation));
+    await this.#secrets.set(SPENT_SCOPE, workspace, String(expiresAtMs));
   }
 
   /** Deletes its token, unless that is from a later install. */

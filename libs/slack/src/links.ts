@@ -1,5 +1,5 @@
 import type { LinkReader } from '@onedoor/contracts';
-import { SLACK } from './ids.ts';
+import { SLACK, timeMsOf } from './ids.ts';
 
 const PERMALINK = /^\/archives\/([A-Z0-9]{1,100})\/p(\d{1,12})(\d{6})\/?$/i;
 
@@ -8,5 +8,5 @@ export const readSlackLink: LinkReader = ({ pathname }) => {
   const [, channel, seconds, micros] = PERMALINK.exec(pathname) ?? [];
   if (!channel) return undefined;
   const [room, ts] = [channel.toUpperCase(), `${seconds}.${micros}`];
-  return { key: `${SLACK}:${room}:${ts}`, room, messageId: ts, sentAtMs: Math.floor(Number(ts) * 1000) };
+  return { key: `${SLACK}:${room}:${ts}`, room, messageId: ts, sentAtMs: timeMsOf(ts) };
 };

@@ -3,6 +3,9 @@ import { z } from 'zod';
 import { readMrkdwn } from './mrkdwn.ts';
 import { quoted, readBlocks } from './rich-text.ts';
 
+/** The others are notices, such as an edit or a join. */
+export const SPOKEN_SUBTYPES = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message', 'bot_message']);
+
 // What Slack adds around a message's text is read leniently: an odd attachment must not cost the message, or the others.
 const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const lenientList = <Item extends z.ZodType>(item: Item) =>
@@ -28,7 +31,9 @@ const Attachment = z.object({
   title: Words,
   text: Words,
   fallback: Words,
-  fields: lenientList(z.object({ title: Words, value: z.coerce.string() })),
+  fields: lenientList(
+    z.object({ title: Words, value: z.union([z.string(), z.number().transform(String)]).default('') }),
+  ),
   files: lenientList(File),
   blocks: Blocks,
   message_blocks: lenientList(z.object({ message: z.object({ blocks: Blocks }) })),
@@ -47,7 +52,7 @@ export type MessageBody = z.infer<typeof MessageBody>;
 /** A message as a person reads it. Forwards, pasted tables and most of an app's alert are not in Slack's `text`. */
 export function readMessage({ text, blocks = [], files = [], attachments = [] }: MessageBody): Said {
   const references = new Set<string>();
-  const written = readMrkdwn(text, references).text.trim();
+  const written = readMrkdwn(text, references).trim();
   // Rich text repeats `text`, which is the copy that the mention of the bot was taken from.
   const shown = readBlocks(
     blocks.filter(({ type }) => type !== 'rich_text'),
@@ -77,7 +82,7 @@ export function namesOfBot({ username, bot_profile: profile }: MessageBody): str
 
 function readAttachment(attachment: z.infer<typeof Attachment>, references: Set<string>): string {
   const { author_name: author, pretext, title, text, fallback, fields = [], blocks } = attachment;
-  const read = (markup = ''): string => readMrkdwn(markup, references).text;
+  const read = (markup = ''): string => readMrkdwn(markup, references);
   const lines = (...pieces: string[]): string => pieces.filter(Boolean).join('\n');
   if (attachment.is_share || attachment.is_msg_unfurl) {
     const original = attachment.message_blocks?.flatMap(({ message }) => message.blocks ?? []);

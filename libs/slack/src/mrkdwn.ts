@@ -2,15 +2,12 @@ const TOKEN_OR_ESCAPE = /<([^<>|]+)(?:\|([^<>]*))?>|&(?:amp|lt|gt);/g;
 const ESCAPES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 const MAX_REFERENCES = 50;
 
-export interface Reading {
-  text: string;
-  /** The `@ID` and `#ID` tokens that are left in the text, since only an API call can name them. */
-  references: Set<string>;
-}
-
-/** Slack's markup as a person reads it. Tokens and escapes go in one pass, so that neither can forge the other. */
-export function readMrkdwn(markup: string, references: Set<string> = new Set()): Reading {
-  const text = markup.replace(TOKEN_OR_ESCAPE, (whole, target: string | undefined, rawLabel: string | undefined) => {
+/**
+ * Slack's markup as a person reads it. Tokens and escapes go in one pass, so that neither can forge the other.
+ * The `@ID` and `#ID` tokens that only an API call can name are left in the text, and added to `references`.
+ */
+export function readMrkdwn(markup: string, references: Set<string>): string {
+  return markup.replace(TOKEN_OR_ESCAPE, (whole, target: string | undefined, rawLabel: string | undefined) => {
     if (target === undefined) return ESCAPES[whole] ?? whole;
     const label = rawLabel && unescapeText(rawLabel);
     if (/^[@#]\w{1,40}$/.test(target)) {
@@ -23,7 +20,6 @@ export function readMrkdwn(markup: string, references: Set<string> = new Set()):
     if (!label) return url;
     return url.replace(/^(?:https?:\/\/|mailto:|tel:)/, '') === label || url === label ? label : `[${label}](${url})`;
   });
-  return { text, references };
 }
 
 function unescapeText(text: string): string {

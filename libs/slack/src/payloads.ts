@@ -1,5 +1,6 @@
+import { ignored, type Translation } from '@onedoor/contracts';
 import { commandOfClick, commandOfSlash } from './controls.ts';
-import { ignored, type Translation, translateEvent } from './translate.ts';
+import { translateEvent } from './translate.ts';
 
 const INTERACTIONS = new Set<unknown>([
   'block_actions',

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ListedRoom, Presence } from '@onedoor/contracts';
-import type { AuthTestResponse, WebAPICallResult, WebClient } from '@slack/web-api';
+import { commandsWorthStoring, type ListedRoom, type Presence } from '@onedoor/contracts';
+import type { AuthTestResponse, WebClient } from '@slack/web-api';
 import type { Channel } from './directory.ts';
 import { codeOf, faultOf } from './faults.ts';
+import { pagesOf } from './paging.ts';
 import { patiently } from './patiently.ts';
 import { translateEvent } from './translate.ts';
 
@@ -18,19 +19,9 @@ interface Seen {
   bot_id?: string;
   latest_reply?: string;
 }
-type Page = WebAPICallResult & { messages?: Seen[]; channels?: Channel[] };
 
 export function createPresence(client: WebClient, whoWeAre: () => Promise<AuthTestResponse>): Presence {
   let reads = 0;
-
-  async function* pagesOf(method: string, query: object, signal: AbortSignal): AsyncGenerator<Page> {
-    let cursor: string | undefined;
-    do {
-      const page: Page = await patiently(() => client.apiCall(method, { ...query, limit: PAGE_SIZE, cursor }), signal);
-      yield page;
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor);
-  }
 
   async function read(
     method: string,
@@ -41,7 +32,8 @@ export function createPresence(client: WebClient, whoWeAre: () => Promise<AuthTe
     const pages: Seen[][] = [];
     try {
       if (++reads > UNPACED_READS) await sleep(READ_INTERVAL_MS, undefined, { signal });
-      for await (const { messages = [] } of pagesOf(method, query, signal)) {
+      const range = { ...query, limit: PAGE_SIZE };
+      for await (const { messages = [] } of pagesOf<{ messages: Seen[] }>(client, method, range, signal)) {
         const last = messages.at(-1);
         if (pages.push(messages) === MAX_PAGES_PER_READ || (last && isEnough(last))) break;
       }
@@ -58,9 +50,11 @@ export function createPresence(client: WebClient, whoWeAre: () => Promise<AuthTe
       const rooms: ListedRoom[] = [];
       for (const types of ['public_channel,private_channel', 'im,mpim']) {
         try {
-          for await (const { channels = [] } of pagesOf(
+          const query = { types, exclude_archived: true, limit: PAGE_SIZE };
+          for await (const { channels = [] } of pagesOf<{ channels: Channel[] }>(
+            client,
             'users.conversations',
-            { types, exclude_archived: true },
+            query,
             signal,
           ))
             rooms.push(...channels.map(listedRoomOf));
@@ -91,14 +85,13 @@ export function createPresence(client: WebClient, whoWeAre: () => Promise<AuthTe
       const authorizations = [
         { team_id: bot.team_id, enterprise_id: bot.enterprise_id, user_id: bot.user_id, is_bot: true },
       ];
-      return [...messages.values()]
+      const missed = [...messages.values()]
         .filter(({ ts, bot_id: botId }) => isMissed(ts) && !(botId && botId === bot.bot_id))
         .sort((a, b) => Number(a.ts) - Number(b.ts))
-        .flatMap((message) => {
-          const event = { ...message, type: 'message', channel, channel_type: CHANNEL_TYPES[kind] };
-          const made = translateEvent({ event, authorizations, is_ext_shared_channel: shared }, Date.now());
-          return made.to === 'coordinator' && made.command.body.type !== 'input.ignore' ? [made.command] : [];
-        });
+        .map((message) => ({ ...message, type: 'message', channel, channel_type: CHANNEL_TYPES[kind] }));
+      return commandsWorthStoring(
+        missed.map((event) => translateEvent({ event, authorizations, is_ext_shared_channel: shared }, Date.now())),
+      );
     },
   };
 }

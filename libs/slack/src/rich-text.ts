@@ -7,6 +7,7 @@ type Node = Record<string, unknown>;
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const stringOf = (value: unknown): string => (typeof value === 'string' || typeof value === 'number' ? `${value}` : '');
+const countOf = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0);
 
 export function quoted(text: string): string {
   return text.replace(/^/gm, '> ');
@@ -18,16 +19,16 @@ export function readBlocks(blocks: unknown, references: Set<string>): string {
     if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return stringOf(value);
     const node = value as Node;
     const each = (nodes: unknown): string[] => listOf(nodes).map((inner) => read(inner, depth + 1));
-    const token = (mark: string, id: unknown): string => readMrkdwn(`<${mark}${stringOf(id)}>`, references).text;
+    const token = (mark: string, id: unknown): string => readMrkdwn(`<${mark}${stringOf(id)}>`, references);
     switch (node.type) {
       case 'rich_text':
         return each(node.elements)
           .map((piece) => piece.replace(/\n$/, ''))
           .join('\n');
       case 'rich_text_list': {
-        const indent = '    '.repeat(Math.min(Math.max(Number(node.indent) || 0, 0), MAX_DEPTH));
+        const indent = '    '.repeat(Math.min(countOf(node.indent), MAX_DEPTH));
         const marker = (index: number): string =>
-          node.style === 'ordered' ? `${(Number(node.offset) || 0) + index + 1}.` : '-';
+          node.style === 'ordered' ? `${countOf(node.offset) + index + 1}.` : '-';
         return each(node.elements)
           .map((item, index) => `${indent}${marker(index)} ${item}`)
           .join('\n');
@@ -48,7 +49,7 @@ export function readBlocks(blocks: unknown, references: Set<string>): string {
         return '';
       case 'mrkdwn':
       case 'plain_text':
-        return readMrkdwn(stringOf(node.text), references).text;
+        return readMrkdwn(stringOf(node.text), references);
       case 'text':
         return styled(stringOf(node.text), node.style);
       case 'link':

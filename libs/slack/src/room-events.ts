@@ -1,6 +1,6 @@
 import type { RoomChange, RoomObservation } from '@onedoor/contracts';
 import { z } from 'zod';
-import { SLACK, SlackId, Timestamp } from './ids.ts';
+import { SLACK, SlackId, Timestamp, timeMsOf } from './ids.ts';
 
 // Private channels have `group_` twins of these events.
 const CHANGES: Record<string, 'archived' | 'unarchived' | 'deleted' | 'left'> = {
@@ -24,7 +24,7 @@ export function observationOf(raw: unknown, botUserId: string | undefined, nowMs
   const event = RoomEvent.safeParse(raw).data;
   if (!event) return undefined;
   const { type, channel, old_channel_id: from, new_channel_id: to } = event;
-  const happenedAtMs = event.event_ts ? Math.floor(Number(event.event_ts) * 1000) : nowMs;
+  const happenedAtMs = event.event_ts ? timeMsOf(event.event_ts) : nowMs;
   const observe = (room: string, change: RoomChange): RoomObservation => ({
     type: 'room.observe',
     platform: SLACK,

@@ -1,6 +1,6 @@
 import type { FoundRoom, RoomFault, Rooms } from '@onedoor/contracts';
 import type { WebClient } from '@slack/web-api';
-import { type Channel, Directory } from './directory.ts';
+import type { Channel, Directory } from './directory.ts';
 import { codeOf, faultOf } from './faults.ts';
 import { roomLocator } from './locate-room.ts';
 import { escapeText } from './mrkdwn.ts';
@@ -33,8 +33,11 @@ function roomFaultOf(error: unknown): RoomFault {
   return LOST[code] ?? { kind: 'failed', cause: 'cause' in fault ? fault.cause : 'Slack asked us to slow down.' };
 }
 
-export function createRooms(client: WebClient, botUserId: () => Promise<string | undefined>): Rooms {
-  const directory = new Directory(client);
+export function createRooms(
+  client: WebClient,
+  directory: Directory,
+  botUserId: () => Promise<string | undefined>,
+): Rooms {
   const locate = roomLocator(client, directory);
   return {
     locate: (room, person, signal) => locate(room, person, signal).catch(roomFaultOf),

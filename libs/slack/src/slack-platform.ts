@@ -2,6 +2,7 @@ import type { Platform } from '@onedoor/contracts';
 import type { AuthTestResponse } from '@slack/web-api';
 import { createClient, type SlackSettings } from './client.ts';
 import { createCourier } from './courier.ts';
+import { Directory } from './directory.ts';
 import { downloadFile } from './download.ts';
 import { codeOf } from './faults.ts';
 import { createPresence } from './presence.ts';
@@ -15,13 +16,14 @@ const NOT_THERE = new Set(['user_not_found', 'user_not_visible', 'channel_not_fo
 export function createSlackPlatform(settings: SlackSettings): Platform {
   const client = createClient(settings);
   const lookups = createClient(settings, LOOKUP_TIMEOUT_MS);
+  const directory = new Directory(client);
   let bot: AuthTestResponse | undefined;
   const whoWeAre = async (): Promise<AuthTestResponse> => (bot ??= await client.auth.test());
 
   return {
     ...createCourier({ client, identity: whoWeAre }),
-    rooms: createRooms(client, async () => (await whoWeAre()).user_id),
-    read: createReader(client),
+    rooms: createRooms(client, directory, async () => (await whoWeAre()).user_id),
+    read: createReader(client, directory),
     presence: createPresence(client, whoWeAre),
     download: (file) => downloadFile(client, settings, file),
     async person(id) {

@@ -1,6 +1,6 @@
 import type { PresenceCommand } from '@onedoor/contracts';
 import { z } from 'zod';
-import { SLACK, SlackId, Timestamp } from './ids.ts';
+import { SLACK, SlackId, Timestamp, timeMsOf } from './ids.ts';
 
 const Team = z.object({ team_id: SlackId.nullish() });
 const Named = Team.extend({
@@ -15,7 +15,7 @@ export function workspaceOf(payload: unknown): string | undefined {
 }
 
 const Removal = Team.extend({
-  event_time: z.int().nonnegative(),
+  event_time: z.uint32(),
   event: z.object({
     type: z.enum(['app_uninstalled', 'tokens_revoked']),
     event_ts: Timestamp.optional(),
@@ -31,6 +31,6 @@ export function removalOf(payload: unknown): PresenceCommand | string | undefine
   if (event.type === 'tokens_revoked' && !event.tokens?.bot?.length)
     return "It revokes a person's token, not the bot's.";
   if (!workspace) return 'Organisation-wide installs are not supported yet.';
-  const happenedAtMs = event.event_ts ? Math.floor(Number(event.event_ts) * 1000) : seconds * 1000 + 999;
+  const happenedAtMs = event.event_ts ? timeMsOf(event.event_ts) : seconds * 1000 + 999;
   return { type: 'presence.end', platform: SLACK, workspace, happenedAtMs };
 }

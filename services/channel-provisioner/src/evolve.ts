@@ -1,8 +1,8 @@
-import type { ProvisionerEvent, RoomRow } from '@onedoor/contracts';
+import { keyOn, type ProvisionerEvent, type RoomRow } from '@onedoor/contracts';
 import type { Evolvers, Rows } from '@onedoor/log';
 import { presenceEvolvers } from './presence-tables.ts';
 import { subscriptionEvolvers } from './subscriptions.ts';
-import { bindings, keyOn, knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
+import { bindings, knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
 
 interface Which {
   platform: string;

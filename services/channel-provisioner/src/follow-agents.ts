@@ -1,6 +1,6 @@
-import { type CoordinatorEvent, digestOfValue, type KnownAgent } from '@onedoor/contracts';
+import { type CoordinatorEvent, digestOfValue, type KnownAgent, keyOn } from '@onedoor/contracts';
 import { type Decision, keyOfPlan, reconcileAgent } from './reconcile.ts';
-import { keyOn, knownAgents, plans, REVIEW_KEY, reviews, rooms } from './tables.ts';
+import { knownAgents, plans, REVIEW_KEY, reviews, rooms } from './tables.ts';
 import { planOf } from './wishes.ts';
 
 export const FOLLOWED = [

@@ -1,6 +1,6 @@
-import type { RoomObservation, RoomRow } from '@onedoor/contracts';
+import { keyOn, type RoomObservation, type RoomRow } from '@onedoor/contracts';
 import type { Decision } from './reconcile.ts';
-import { bindings, keyOn, rooms } from './tables.ts';
+import { bindings, rooms } from './tables.ts';
 
 /** Follows what people do to rooms. Events come in any order, so the latest by the platform's own time stands. */
 export function observeRoom({ platform, room, happenedAtMs, change }: RoomObservation, decision: Decision): void {

@@ -2,6 +2,7 @@ import type { Platforms, Rooms } from '@onedoor/contracts';
 import { checkpointOf, type Database } from '@onedoor/db';
 import { type Performer, untilDone } from '@onedoor/log';
 import type { Logger } from '@onedoor/telemetry';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Task } from './next-task.ts';
 import type { Result, TaskOutcome } from './results.ts';
 import type { ReviewEffect, RoomEffect } from './tables.ts';
@@ -14,7 +15,7 @@ export function newPerformer(
   logger: Logger,
 ): Performer<RoomEffect | ReviewEffect, Result> {
   // Each kind of task has its own rate limit, so each goes one at a time, beside the others.
-  const lines = new Map<string, Promise<void>>();
+  const lines = new Map<string, LimitFunction>();
   return {
     start(effect, context) {
       if (effect.kind === 'review') return untilDone(() => readPage(db, effect, context.position), context);
@@ -29,8 +30,10 @@ export function newPerformer(
         if (problem && problem !== row.problem) logger.warn({ agent: agentId, task: task.kind }, problem);
         context.finish({ kind: 'room', platform, agentId, version, task, outcome });
       };
-      const line = `${platform} ${task.kind}`;
-      lines.set(line, (lines.get(line) ?? Promise.resolve()).then(work));
+      const lineName = `${platform} ${task.kind}`;
+      const inLine = lines.get(lineName) ?? pLimit(1);
+      lines.set(lineName, inLine);
+      void inLine(work);
       return () => aborter.abort('superseded');
     },
   };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Platforms, type PresenceRow } from '@onedoor/contracts';
 import { type Foundation, type Performer, readLedger } from '@onedoor/log';
+import pLimit from 'p-limit';
 import type { PresenceResult } from './presence.ts';
 import type { PresenceEffect } from './presence-tables.ts';
 import { catchUp, relistRooms } from './survey.ts';
@@ -43,16 +44,14 @@ export function newPresencePerformer(
   }
 
   // One at a time, since a thousand new rooms would otherwise ask for their names at once.
-  let lookups: Promise<unknown> = Promise.resolve();
+  const inLine = pLimit(1);
   async function perform(effect: PresenceEffect, done: Set<string>, signal: AbortSignal): Promise<string | undefined> {
     if (effect.kind !== 'name') {
       await (effect.kind === 'survey' ? survey(effect.row, done, signal) : forget(effect.row));
       return undefined;
     }
     const { platform, workspace, room } = effect.row;
-    const lookup = lookups.then(() => (signal.aborted ? undefined : platforms(platform, workspace)?.roomName(room)));
-    lookups = lookup.catch(() => {});
-    return lookup;
+    return inLine(() => (signal.aborted ? undefined : platforms(platform, workspace)?.roomName(room)));
   }
 
   return {

@@ -1,6 +1,5 @@
-import type { JoinedRoomRow, PresenceEvent, PresenceRow } from '@onedoor/contracts';
+import { type JoinedRoomRow, keyOn, type PresenceEvent, type PresenceRow } from '@onedoor/contracts';
 import type { Evolvers, Table } from '@onedoor/log';
-import { keyOn } from './tables.ts';
 
 export type PresenceEffect = { kind: 'survey' | 'forget'; row: PresenceRow } | { kind: 'name'; row: JoinedRoomRow };
 

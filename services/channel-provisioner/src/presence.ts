@@ -1,8 +1,7 @@
-import type { PresenceCommand, RoomObservation } from '@onedoor/contracts';
+import { keyOn, type PresenceCommand, type RoomObservation } from '@onedoor/contracts';
 import { joinedRooms, keyOfPresence, type PresenceEffect, presences } from './presence-tables.ts';
 import type { Decision } from './reconcile.ts';
 import { followListing } from './subscriptions.ts';
-import { keyOn } from './tables.ts';
 
 /** A socket is found deaf some seconds late, and the platform's clock is not ours. Keys make the overlap harmless. */
 const OVERLAP_MS = 60_000;

@@ -1,6 +1,13 @@
-import { digestOfValue, type KnownAgent, type ProvisionerEvent, type RoomPlan, type RoomRow } from '@onedoor/contracts';
+import {
+  digestOfValue,
+  type KnownAgent,
+  keyOn,
+  type ProvisionerEvent,
+  type RoomPlan,
+  type RoomRow,
+} from '@onedoor/contracts';
 import type { Decision as AnyDecision } from '@onedoor/log';
-import { keyOn, knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
+import { knownAgents, plans, REVIEW_KEY, reviews, roomNames, rooms } from './tables.ts';
 import { wishFor } from './wishes.ts';
 
 const NAMES_TRIED_IN_ORDER = 5;

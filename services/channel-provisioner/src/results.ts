@@ -1,9 +1,9 @@
-import type { FoundRoom, RoomFault, RoomRow, Rooms } from '@onedoor/contracts';
+import { type FoundRoom, keyOn, type RoomFault, type RoomRow, type Rooms } from '@onedoor/contracts';
 import type { Task } from './next-task.ts';
 import { listRoom } from './presence.ts';
 import { joinedRooms } from './presence-tables.ts';
 import { type Decision, nameRoom, reconcileAgent, settleRoom } from './reconcile.ts';
-import { bindings, keyOn, REVIEW_KEY, reviews, rooms } from './tables.ts';
+import { bindings, REVIEW_KEY, reviews, rooms } from './tables.ts';
 
 const FIRST_PAUSE_MS = { failed: 1000, refused: 5000 };
 const MAX_PAUSE_MS = { failed: 10 * 60_000, refused: 6 * 3600_000 };

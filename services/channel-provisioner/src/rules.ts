@@ -17,6 +17,8 @@ import {
 } from './subscriptions.ts';
 import { bindings, knownAgents, plans, reviews, roomNames, rooms } from './tables.ts';
 
+const MAX_CLOCK_LEAD_MS = 5 * 60_000;
+
 export function provisionerRules(
   nameRules: NameRules,
   subscribing: string[] = [],
@@ -40,7 +42,7 @@ export function provisionerRules(
     follows: { coordinator: [...FOLLOWED] },
     decide(input, given) {
       const decision = { ...given, nameRules, subscribing };
-      if (input.kind === 'command') takeCommand(input.command, decision);
+      if (input.kind === 'command') takeCommand(withCredibleTime(input.command, decision.nowMs), decision);
       else if (input.kind === 'event') followAgents(input.event as Recorded<Followed>, decision);
       else if (input.kind === 'result') {
         if (input.result.kind === 'presence') takePresenceResult(input.result, decision);
@@ -55,6 +57,12 @@ export function provisionerRules(
     },
     evolve: byType(evolvers),
   };
+}
+
+/** The latest news stands, so news from the future would override all that came after it. */
+function withCredibleTime(command: ProvisionerCommand, nowMs: number): ProvisionerCommand {
+  const isFromFuture = 'happenedAtMs' in command && command.happenedAtMs > nowMs + MAX_CLOCK_LEAD_MS;
+  return isFromFuture ? { ...command, happenedAtMs: nowMs } : command;
 }
 
 function takeCommand(command: ProvisionerCommand, decision: Decision): void {

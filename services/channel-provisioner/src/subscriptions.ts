@@ -1,7 +1,6 @@
-import type { SubscriptionEvent, SubscriptionLapse } from '@onedoor/contracts';
+import { keyOn, type SubscriptionEvent, type SubscriptionLapse } from '@onedoor/contracts';
 import type { Evolvers, Rows, Table } from '@onedoor/log';
 import type { Decision } from './reconcile.ts';
-import { keyOn } from './tables.ts';
 
 /** Half of its life is left for renewing it through an outage. */
 const RENEW_AFTER_SHARE = 0.5;

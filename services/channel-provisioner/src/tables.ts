@@ -53,7 +53,3 @@ export const bindings: Table<{ agentId: string }> = {
 
 /** Every name that one of our rooms has had, or is being created with. No other agent may try it. */
 export const roomNames: Table<{ agentId: string }> = { name: 'room_names' };
-
-export function keyOn(platform: string, what: string): string {
-  return `${platform}:${what}`;
-}

@@ -1,4 +1,4 @@
-import { type CommandOf, PLATFORM_TIMEOUT_MS, type Post } from '@onedoor/contracts';
+import { answerToEnquiry, type CommandOf, PLATFORM_TIMEOUT_MS, type Post } from '@onedoor/contracts';
 import { type App, commandsOf, type News, sendPost } from '@onedoor/gchat';
 import type { Door, Log } from '@onedoor/log';
 
@@ -33,11 +33,8 @@ export async function takePublished(intake: Intake, news: News[]): Promise<void>
 }
 
 async function answerOf(log: Log, key: string, body: CommandOf<'chat.enquire'>): Promise<Post> {
-  const text = await log.commands
+  const outcome = await log.commands
     .submit<{ text: string }>('coordinator', { key, body }, AbortSignal.timeout(ANSWER_WAIT_MS))
-    .then(
-      (outcome) => ('result' in outcome ? outcome.result.text : outcome.message),
-      () => 'Onedoor is storing messages, but not answering them just now. It will catch up.',
-    );
-  return { id: key, to: { ...body.place, onlyFor: body.sender }, format: 'markdown', text };
+    .catch(() => undefined);
+  return { id: key, to: { ...body.place, onlyFor: body.sender }, format: 'markdown', text: answerToEnquiry(outcome) };
 }

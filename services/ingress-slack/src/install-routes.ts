@@ -2,7 +2,8 @@ import type { Config } from '@onedoor/config';
 import { messageOf, OnedoorError } from '@onedoor/contracts';
 import type { Log } from '@onedoor/log';
 import {
-  approvedBy,
+  type Approval,
+  approvalIn,
   authorizeUrlOf,
   exchangeCode,
   INSTALL_PATH,
@@ -33,15 +34,17 @@ const refusal = (message: string): OnedoorError => new OnedoorError('slack.insta
 export async function slackInstallRoutes(app: FastifyInstance, options: InstallOptions): Promise<void> {
   const { log, installations, config, logger } = options;
 
-  function admit(ticket: unknown): { oauth: OAuthApp; approved: string } {
+  async function admit(ticket: unknown): Promise<{ oauth: OAuthApp; approval: Approval }> {
     const { slack, url } = config();
     if (!slack?.clientId || !slack.clientSecret || !url)
       throw refusal('Installing is not set up. It needs url, slack.clientId and slack.clientSecret in the config.');
-    const approved = approvedBy(log.secrets, String(ticket), Date.now());
-    if (!approved)
-      throw refusal('This install link is not valid, or has expired. An admin makes one with `onedoor slack install`.');
+    const approval = approvalIn(log.secrets, String(ticket), Date.now());
+    if (!approval || (await installations.isSpent(approval)))
+      throw refusal(
+        'This install link is not valid, has expired, or has been used. An admin makes one with `onedoor slack install`.',
+      );
     const { clientId, clientSecret, apiUrl } = slack;
-    return { oauth: { clientId, clientSecret, apiUrl, redirectUrl: url.replace(/\/$/, '') + REDIRECT_PATH }, approved };
+    return { oauth: { clientId, clientSecret, apiUrl, redirectUrl: url.replace(/\/$/, '') + REDIRECT_PATH }, approval };
   }
 
   app.addHook('onRequest', async (_request, reply) => {
@@ -58,24 +61,24 @@ export async function slackInstallRoutes(app: FastifyInstance, options: InstallO
   });
 
   app.get<Query>(INSTALL_PATH, async ({ query }, reply) => {
-    const { oauth, approved } = admit(query.ticket);
+    const { oauth, approval } = await admit(query.ticket);
     const scopes = [...scopesFor(config().definitions).keys()];
-    return reply.redirect(authorizeUrlOf(oauth, scopes, approved, String(query.ticket)));
+    return reply.redirect(authorizeUrlOf(oauth, scopes, approval.workspace, String(query.ticket)));
   });
 
   app.get<Query>(REDIRECT_PATH, async ({ query }) => {
-    const { oauth, approved } = admit(query.state);
+    const { oauth, approval } = await admit(query.state);
     if (typeof query.code !== 'string') throw refusal('The install was cancelled. Open the link again to retry.');
     const installation = await exchangeCode(oauth, query.code);
     const { workspace, name, installedAtMs } = installation;
-    if (workspace !== approved) {
+    if (workspace !== approval.workspace) {
       // Uninstalling one that was approved earlier would take it away from its users.
       if (!(await installations.has(workspace))) await uninstallApp(oauth, installation.botToken).catch(() => {});
       throw refusal(
-        `This link is for the workspace ${approved}, not for ${name} (${workspace}). Ask an admin for another.`,
+        `This link is for the workspace ${approval.workspace}, not for ${name} (${workspace}). Ask an admin for another.`,
       );
     }
-    await installations.add(installation);
+    await installations.add(installation, approval);
     await log.commands.store('channel-provisioner', {
       body: { type: 'presence.resume', platform: SLACK, workspace, atMs: installedAtMs, installedAtMs },
     });

@@ -1,6 +1,6 @@
-import { type CoordinatorCommand, messageOf } from '@onedoor/contracts';
+import { answerToEnquiry, type CoordinatorCommand, ignored, messageOf } from '@onedoor/contracts';
 import type { Door, Log } from '@onedoor/log';
-import { escapeText, type Installations, ignored, translatePayload, workspaceOf } from '@onedoor/slack';
+import { escapeText, type Installations, translatePayload, workspaceOf } from '@onedoor/slack';
 
 /** Slack gives a slash command 3 s in all. */
 const ANSWER_WAIT_MS = 2000;
@@ -37,11 +37,8 @@ export async function takePayload({ log, door, installations, onFault }: Intake,
 
 /** It goes back with the acknowledgement, since a slash command can come from a room that the bot is not in. */
 async function answerOf(log: Log, command: { key: string; body: CoordinatorCommand }): Promise<object> {
-  const text = await log.commands
+  const outcome = await log.commands
     .submit<{ text: string }>('coordinator', command, AbortSignal.timeout(ANSWER_WAIT_MS))
-    .then(
-      (outcome) => ('result' in outcome ? outcome.result.text : outcome.message),
-      () => 'Onedoor is storing messages, but not answering them just now. It will catch up.',
-    );
-  return { response_type: 'ephemeral', text: escapeText(text) };
+    .catch(() => undefined);
+  return { response_type: 'ephemeral', text: escapeText(answerToEnquiry(outcome)) };
 }
