@@ -5,7 +5,9 @@ import { event } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
 import { connectLog, replay, startProcessor } from '@onedoor/log';
 import { startNats } from '@onedoor/servers';
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import { waitFor } from '@onedoor/testing/wait-for';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { createDatabase, snapshotOf, withConnection } from './support/databases.ts';
@@ -27,6 +29,8 @@ const rules = {
   evolve: ({ name }, rows) => rows.put(counts, name, { count: (rows.get(counts, name)?.count ?? 0) + 1 }),
 };
 const storage = { sizeBytes: 2 ** 28, replicas: 1 };
+const CUT_THE_LEASE = `select pg_terminate_backend(pid) from pg_locks
+  where locktype = 'advisory' and database = (select oid from pg_database where datname = current_database())`;
 const SUBJECT = 'onedoor.events.outbox';
 
 async function setUp() {
@@ -144,11 +148,44 @@ test('a standby takes over from a leader that loses its connection, and catches 
   await start().becomes('leading');
   await start().becomes('standby');
   await count('a');
-  await withConnection(databaseUrl, (query) =>
-    query(`truncate holds, checkpoints; select pg_terminate_backend(pid) from pg_locks
-      where locktype = 'advisory' and database = (select oid from pg_database where datname = current_database())`),
-  );
+  await withConnection(databaseUrl, (query) => query(`truncate holds, checkpoints; ${CUT_THE_LEASE}`));
   expect(await count('a')).toEqual({ result: { count: 2 } });
+});
+
+test('any interleaving of repeats, restarts and lost tables counts each command once, in order', async () => {
+  const { log, start, count, databaseUrl, newDatabase } = await setUp();
+  let service = start();
+  const upsets = {
+    restart: () => service.stop().then(() => (service = start())),
+    crash: () => withConnection(databaseUrl, (query) => query(CUT_THE_LEASE)),
+    async wipe() {
+      await service.stop();
+      await withConnection(databaseUrl, (query) => query('truncate holds, outbox_outcomes, checkpoints'));
+      service = start();
+    },
+  };
+  const step = fc.oneof({ arbitrary: fc.nat(7), weight: 6 }, fc.constantFrom(...Object.keys(upsets)));
+  await service.becomes('leading');
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 25 }), async (steps) => {
+      const name = crypto.randomUUID();
+      const keys = new Set();
+      for (const one of steps) {
+        if (upsets[one]) await upsets[one]();
+        else {
+          keys.add(`${name} ${one}`);
+          await log.commands.store('outbox', { key: `${name} ${one}`, body: { name } });
+        }
+      }
+      const outcomes = await Promise.all([...keys, `${name} last`].map((key) => count(name, { key })));
+      expect(outcomes).toEqual(outcomes.map((_, index) => ({ result: { count: index + 1 } })));
+    }),
+    fuzzing(3),
+  );
+  await service.stop();
+  const [live, empty] = [await snapshotOf(databaseUrl), await newDatabase()];
+  await replay(log, rules, empty, Number(live.checkpoints[0].sequence));
+  expect(await snapshotOf(empty)).toEqual(live);
 });
 
 const forged = (fields) =>

@@ -2,9 +2,16 @@ import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
 import { shareOnedoor } from './support/onedoor.ts';
 import { serve } from './support/services.ts';
+import { buttonsOf, click, slash } from './support/slack-controls.ts';
 import { withLog } from './support/stored.ts';
 
-const shared = shareOnedoor({ config: { catchUp: true }, slack: { socketMode: true, speed: 60 } });
+const CAREFUL_ECHO = `export default async ({ text, approve }) =>
+  text !== 'delete it' || (await approve('delete', {})) ? 'You said: ' + text : 'Left alone.';`;
+const shared = shareOnedoor({
+  config: { catchUp: true },
+  files: { 'echo.mjs': CAREFUL_ECHO },
+  slack: { socketMode: true, speed: 60 },
+});
 
 const health = async () => (await (await fetch(`${shared.current.url}/healthz`)).json()).services['ingress-slack'];
 const connection = () => withLog(shared.current.stores.natsUrl, (log) => log.connections.get('slack'));
@@ -21,6 +28,19 @@ function mentionIntoTheVoid(ts) {
   const event = { type: 'message', channel: 'C1', user: 'UANN', ts, text: '<@UBOT> unheard' };
   return expect(shared.current.slack.deliver({ type: 'event_callback', event })).rejects.toThrow('No acknowledgement');
 }
+
+test('a click decides an approval, and a slash command is answered with its acknowledgement', async () => {
+  const onedoor = shared.current;
+  await waitFor(async () => (await health()) === 'up');
+  const threadTs = await onedoor.mention('delete it');
+  const card = await waitFor(() => onedoor.slack.replies('C1', threadTs).find((one) => buttonsOf(one).length > 0));
+  await click(onedoor, card, 'UANN');
+  expect(await onedoor.replies(threadTs, 2)).toContain('You said: delete it');
+  expect(await slash(onedoor, 'agents')).toEqual({
+    response_type: 'ephemeral',
+    text: expect.stringContaining('`echo`'),
+  });
+});
 
 test('a deaf socket, and one that Slack retires, is replaced, and is reported down until the hello', async () => {
   const { sockets } = shared.current.slack;

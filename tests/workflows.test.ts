@@ -1,10 +1,10 @@
-import { createHmac } from 'node:crypto';
 import { call, inRounds } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
 import { shareModel } from './support/coworkers.ts';
 import { ANN, BOB, shareOnedoor } from './support/onedoor.ts';
 import { buttonsOf, click, directMessagesTo } from './support/slack-controls.ts';
+import { postWebhook } from './support/webhooks.ts';
 
 const SECRET = 'a-secret-for-the-webhook';
 const WORKER = `export default async ({ text, history, signal }) => {
@@ -71,21 +71,10 @@ const latestWhen = (workflow, status) =>
 const cardFor = (draft) =>
   waitFor(() => directMessagesTo(shared.current, 'UBOB').find((card) => JSON.stringify(card).includes(draft)));
 
-async function hook(id, body, { secret = SECRET, ageSeconds = 0 } = {}) {
-  const [text, timestamp] = [JSON.stringify(body), Math.floor(Date.now() / 1000) - ageSeconds];
-  const signature = createHmac('sha256', secret).update(`${id}.${timestamp}.${text}`).digest('base64');
-  const headers = {
-    'content-type': 'application/json',
-    'webhook-id': id,
-    'webhook-timestamp': timestamp,
-    'webhook-signature': `v1,${signature}`,
-  };
-  const response = await fetch(`${shared.current.url}/api/v1/workflows/report/webhook`, {
-    method: 'POST',
-    headers,
-    body: text,
-  });
-  return { status: response.status, ...(response.ok && (await response.json())) };
+async function hook(id, value, signing) {
+  const request = { id, text: JSON.stringify(value), secret: SECRET, ...signing };
+  const { status, body } = await postWebhook(shared.current, 'report', request);
+  return { status, ...(status === 202 && body) };
 }
 
 test('a follow-up cannot skip the approval, even by naming an agent, and an approver may edit or deny', async () => {
