@@ -50,12 +50,26 @@ test.each([
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
   ['a comment and lone CRs', (text) => `# Ours\n${text}`.replaceAll('\n', '\r')],
   ['stray spaces', (text) => text.replace(/(?<!\.)\n/g, '  \n').replaceAll('=', ' = ')],
+  ['tabs around values', (text) => text.replace(/(?<!\.)\n/g, '\t\n').replaceAll('=', '=\t')],
+  ['"export" before each variable', (text) => text.replace(/^TEST_/gm, 'export TEST_')],
   [
     'other letter case',
     (text) => text.replaceAll('ann@', 'Ann@').replace('anthropic', 'Anthropic').replace('90s', '90S'),
   ],
 ])('files saved with %s give the same result', (_name, resave) => {
   expect(load(resave(CLEAN), resave(ENV))).toEqual(load(CLEAN));
+});
+
+test.each([
+  ['in UTF-16', Buffer.from(`\ufeff${ENV}`, 'utf16le'), /\.env .*saved as UTF-8/],
+  ['in Latin-1', Buffer.from(`${ENV}PASSWORD=Grüße`, 'latin1'), /\.env .*saved as UTF-8/],
+  [
+    'with one of our own names in lower case',
+    `${ENV}connector_email_to=a@example.com`,
+    /Write it as CONNECTOR_EMAIL_TO/,
+  ],
+])('a .env %s is refused, with the fix, even if the config reads nothing from it', (_name, env, message) => {
+  expect(() => load('', env)).toThrow(message);
 });
 
 test('a file with nothing in force runs the guide', () => {

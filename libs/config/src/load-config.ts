@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Definitions, messageOf, OnedoorError } from '@onedoor/contracts';
+import { type Definitions, OnedoorError } from '@onedoor/contracts';
 import { crossProblems, definitionsOf, driverStringsOf } from './definitions.ts';
 import { GCHAT_STAND_INS, type GchatSettings, gchatSettingsOf } from './gchat-section.ts';
 import { type OwnSecret, ownSecretAt } from './own-secrets.ts';
 import { type Path, type Problem, problemsOf, wordIssue } from './problems.ts';
+import { readText } from './read-text.ts';
 import { ConfigFile, driverShape } from './schema.ts';
 import {
   type Environment,
@@ -128,17 +129,6 @@ export function loadConfig({ file: named, runsAgents, withoutCredentials, secret
   };
 }
 
-function readText(path: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    throw new OnedoorError(
-      'config.unreadable',
-      `Cannot read ${path} (${messageOf(error)}). It must exist, and be saved as UTF-8.`,
-    );
-  }
-}
-
 function isInDriver([section, , ...rest]: Path): boolean {
   const key = rest[0] === 'desk' ? rest[1] : rest[0];
   return (section === 'agents' || section === 'types') && Object.hasOwn(driverShape, key ?? '');
@@ -156,6 +146,6 @@ function unsetVariable(scope: Variable['scope'], name: string, environment: Envi
   const near = Object.keys(environment).find((other) => other !== name && other.toLowerCase() === name.toLowerCase());
   const fix = near
     ? `Letter case matters: ${near} is set`
-    : `Set it in the environment, or add a line ${name}=… to .env, saved as UTF-8`;
+    : `Set it in the environment, or add a line ${name}=… to .env`;
   return `uses \${${name}}, which is not set. ${fix}`;
 }

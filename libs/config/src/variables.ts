@@ -1,10 +1,14 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { OnedoorError } from '@onedoor/contracts';
 import { parse } from 'dotenv';
 import type { Path } from './problems.ts';
+import { readText } from './read-text.ts';
 
 /** `${NAME}`, `${owner.NAME}` or `${sealed.NAME}`. A doubled `$` stands for a literal one. */
 const VARIABLE = /\$(\$?)\{\s*(?:(owner|sealed)\.)?([\w-]+)\s*\}/g;
+/** Onedoor reads these by itself, so no `${NAME}` in the config would report them as unset. */
+const OWN_VARIABLE = /^(ONEDOOR_SECRET|CONNECTOR_EMAIL_\w+)$/i;
 
 export interface Variable {
   scope: 'environment' | 'owner' | 'sealed';
@@ -22,7 +26,11 @@ export function readEnvironment(baseDir: string): Environment {
   const file = envFileOf(baseDir);
   // A folder of that name is a Python environment.
   const isThere = existsSync(file) && !statSync(file).isDirectory();
-  return { ...(isThere && parse(readFileSync(file))), ...process.env };
+  const saved = isThere ? parse(readText(file)) : {};
+  const environment = { ...saved, ...process.env };
+  const miscased = Object.keys(saved).find((name) => OWN_VARIABLE.test(name) && !(name.toUpperCase() in environment));
+  if (!miscased) return environment;
+  throw new OnedoorError('config.invalid', `${file} sets ${miscased}. Write it as ${miscased.toUpperCase()}.`);
 }
 
 export function expand(text: string, lookUp: (variable: Variable) => string): string {
