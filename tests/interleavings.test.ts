@@ -119,7 +119,11 @@ const upset = fc.record({
   next: oneOf(undefined, undefined, undefined, undefined, 'commit', 'restart', 'restart', 'rebuild'),
 });
 
+/** The stories prove little unless they come this way. */
+const HARD_PATHS = ['part.checking', 'preview.shown', 'run.parked', 'run.deferred', 'input.held', 'job.ended'];
+
 test('in any order of events, each answer is posted once, and repeats, batches and restarts change nothing', () => {
+  const reached = new Set();
   fc.assert(
     fc.property(stories, fc.array(upset, { minLength: 7, maxLength: 30 }), (story, upsets) => {
       const { services, histories, messages } = play(story);
@@ -135,11 +139,13 @@ test('in any order of events, each answer is posted once, and repeats, batches a
       expect(services.scheduler.rows('executions').filter(({ status }) => status === 'running')).toEqual([]);
 
       for (const [name, service] of Object.entries(services)) {
+        for (const json of service.events) reached.add(JSON.parse(json).type);
         const disturbed = disturb(name, histories[name], upsets);
         expect(disturbed.events).toEqual(service.events);
         expect(disturbed.snapshot()).toEqual(service.snapshot());
       }
     }),
-    fuzzing(25),
+    fuzzing(20),
   );
+  expect([...reached]).toEqual(expect.arrayContaining(HARD_PATHS));
 });

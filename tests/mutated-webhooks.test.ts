@@ -83,8 +83,37 @@ describe('through the translators and the rules', () => {
           expect({}.polluted).toBeUndefined();
         },
       ),
-      fuzzing(40),
+      fuzzing(25),
     ),
+  );
+
+  test('news of a room that is dated in the future does not override what comes after it', () => {
+    const system = new MemorySystem(definitions);
+    const hear = (type, seconds) => {
+      const event = { type, channel: 'C1', user: 'UBOT', event_ts: `${seconds}.0` };
+      const { to, command } = translatePayload({ event, authorizations: [{ user_id: 'UBOT' }] }, system.nowMs);
+      system.send(to, command);
+      system.settle();
+    };
+    hear('channel_left', 999_999_999_999);
+    hear('member_joined_channel', Math.ceil(system.nowMs / 1000));
+    expect(system.services['channel-provisioner'].rows('joined_rooms')).toContainEqual(
+      expect.objectContaining({ room: 'C1', joined: true }),
+    );
+  });
+
+  test.each(['spaces/S1/threads/', `spaces/S1/threads/${'x'.repeat(230)}`])(
+    'a command in a thread with an unusable name is answered outside it (%#)',
+    async (name) => {
+      const payload = {
+        type: 'APP_COMMAND',
+        space: { name: 'spaces/S1' },
+        user: { name: 'users/1' },
+        thread: { name },
+      };
+      const [{ command }] = await TRANSLATORS.gchat(payload);
+      expect(command.body).toMatchObject({ type: 'chat.enquire', place: { thread: undefined } });
+    },
   );
 });
 

@@ -43,6 +43,7 @@ async function start(options) {
   return {
     ...simulator,
     settings,
+    connect,
     platform: createGchatPlatform(...connect),
     directory: connectApp(...connect).directory,
   };
@@ -129,6 +130,12 @@ test("previews and their final text stay within a space's quota", async () => {
   expect(api.calls.filter(({ status }) => status === 429)).toEqual([]);
   expect(await platform.post(postOf('next', 'd'), Infinity)).toEqual({ kind: 'rate-limited', retryAfterMs: 1000 });
   expect(replies('spaces/S').map(({ text }) => text)).toEqual(['a b c']);
+});
+
+test("the app's own id is stored as it was last learnt, even if it was that before", async () => {
+  const { directory, connect } = await start();
+  for (const user of ['users/8', 'users/9', 'users/8']) await directory.noteSelf(user);
+  expect(await connectApp(...connect).directory.self()).toBe('users/8');
 });
 
 test('the client reaches no origin but the one that it was given', async () => {

@@ -65,6 +65,11 @@ test('an odd file or attachment costs neither the message nor the other files', 
   });
 });
 
+test('a list whose indent and offset are no numbers is read all the same', () => {
+  const list = { type: 'rich_text_list', style: 'ordered', elements: [text('one')] };
+  expect(read({ blocks: [{ ...list, indent: { toString: 1, valueOf: 1 }, offset: -7 }] }).text).toBe('1. one');
+});
+
 test('files past the limit are left out, and the text says so', () => {
   const said = read({ files: Array.from({ length: 21 }, (_, index) => ({ id: `F${index}` })) });
   expect([said.files.length, said.text]).toEqual([20, '(Only the first 20 of 21 files were read.)']);
