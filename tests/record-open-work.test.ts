@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { waitFor } from '@onedoor/testing/wait-for';
 import { expect, test } from 'vitest';
 import { ANN, startOnedoor } from './support/onedoor.ts';
-import { succeed, tablesHolding, tablesOf } from './support/record.ts';
+import { streamsHolding, succeed, tablesHolding, tablesOf } from './support/record.ts';
+import { withLog } from './support/stored.ts';
 
 const ASKER = `export default async ({ text, ask }) => text.includes('question') ? text + ' ' + (await ask('Sure?')) : 'You said: ' + text;`;
 
@@ -37,7 +38,7 @@ test('a restored system holds its open work until the resume, and does not catch
   expect([answered, open, later].map((ts) => slack.replies('C1', ts).length)).toEqual([1, 1, 0]);
 });
 
-test('retention erases finished work by itself, and spares a waiting run, an unsent reply and an automation', async () => {
+test('retention erases finished work and loose files by itself, and spares a waiting run, an unsent reply and an automation', async () => {
   const automations = { digest: { agent: 'echo', cron: '0 0 1 1 *', task: 'Sum up', to: ['owner'] } };
   const onedoor = await startOnedoor({ files: { 'echo.mjs': ASKER }, config: { retention: '1s', automations } });
   const waiting = await onedoor.mention('a question');
@@ -45,6 +46,8 @@ test('retention erases finished work by itself, and spares a waiting run, an uns
   await onedoor.slack.goOffline();
   const unsent = await onedoor.mention('during the outage');
   await waitFor(async () => (await onedoor.rows('parts')).some(({ text }) => text?.includes('outage')));
+  expect((await onedoor.api('POST', '/files?name=a.txt', Buffer.from('Unattached quince'))).status).toBe(201);
+  await withLog(onedoor.stores.natsUrl, ({ files }) => files.put(Buffer.from('A quince that no event names')));
   const { run_id: runId } = await onedoor.run({ message: 'rhubarb' });
 
   await waitFor(
@@ -52,6 +55,7 @@ test('retention erases finished work by itself, and spares a waiting run, an uns
       (await onedoor.events('erasure.applied')).length > 0 &&
       tablesHolding(await tablesOf(onedoor), 'rhubarb').length === 0,
   );
+  await waitFor(async () => (await streamsHolding(onedoor, 'quince')).length === 0);
   expect((await onedoor.rows('runs')).find((run) => run.runId === runId)).toMatchObject({
     status: 'completed',
     person: ANN,

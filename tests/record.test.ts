@@ -2,26 +2,26 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { Draft, readLog } from '@onedoor/log';
-import { startModelSimulator } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { RULES } from '../cli/src/system/rules.ts';
-import { everyFeature, useEveryFeature, useSharedFeatures } from './support/every-feature.ts';
+import { AS_ANN, AS_BOB, everyFeature, useEveryFeature } from './support/every-feature.ts';
 import { ANN, BOB, shareOnedoor, startOnedoor } from './support/onedoor.ts';
+import { shareOutside } from './support/outside.ts';
 import { streamsHolding, succeed, tablesHolding, tablesOf, textOfArchive } from './support/record.ts';
-import { startMailServer } from './support/smtp.ts';
 import { withLog } from './support/stored.ts';
 
 // These tests follow one system through its life, so they run in order.
 
-const [ANNS, BOBS] = ['aubergine', 'blueberry'];
-const model = await startModelSimulator();
-afterAll(model.close);
-const { mails, url: mailUrl } = await startMailServer();
-const shared = shareOnedoor(everyFeature(model, mailUrl));
+const [ANNS, BOBS] = [AS_ANN.word, AS_BOB.word];
+const outside = await shareOutside();
+const shared = shareOnedoor(everyFeature(outside));
 const made = {};
 
-const effects = () => [shared.current.slack.calls.length, model.requests.length, mails.length];
+const effects = () => outside.calls(shared.current);
+/** A link holds the public address, which is not this one. */
+const statusOfArtifact = async ({ artifacts: [{ url }] }) =>
+  (await fetch(url.replace(new URL(url).origin, shared.current.url))).status;
 const audit = async (...flags) =>
   (await succeed(shared.current, ['audit', '--json', ...flags]))
     .split('\n')
@@ -34,15 +34,21 @@ const exported = async (name) => {
 
 test('text lives only in the content of events, and every event evolves without it', async () => {
   const onedoor = shared.current;
-  await useSharedFeatures(onedoor);
-  made.bob = await useEveryFeature(onedoor, model, { email: BOB, user: 'UBOB', word: BOBS, large: true });
-  made.ann = await useEveryFeature(onedoor, model, { email: ANN, user: 'UANN', word: ANNS });
-  await waitFor(() => mails.length === 2);
-  await onedoor.settle();
+  Object.assign(made, await useEveryFeature(onedoor, outside, { large: AS_BOB }));
+  expect(Object.values(effects())).not.toContain(0);
 
   const holding = tablesHolding(await tablesOf(onedoor), BOBS);
   expect(holding).toEqual(
-    expect.arrayContaining(['runs', 'steps', 'approvals', 'notes', 'automations', 'watches', 'executions']),
+    expect.arrayContaining([
+      'runs',
+      'steps',
+      'approvals',
+      'notes',
+      'automations',
+      'watches',
+      'executions',
+      'summaries',
+    ]),
   );
   const commits = await onedoor.commits();
   const bare = commits.flatMap(({ events }) => events).map(({ content: _, ...event }) => event);
@@ -100,7 +106,7 @@ test('while it runs, --verify names the rows that differ, and replay mends them 
       .slice(1)
       .map((line) => line.split(/ +/).slice(0, 4)),
   ).toEqual([
-    ['notes', '4', 'missing', expect.any(String)],
+    ['notes', '6', 'missing', expect.any(String)],
     ['rates', '1', 'extra', 'stray'],
     ['runs', '1', 'different', runId],
   ]);
@@ -165,28 +171,29 @@ test("erasing a person clears every view, replay and export, and leaves the trai
   };
   await Promise.all([onedoor.replies(waiting.bob), onedoor.replies(waiting.ann)]);
   await onedoor.settle();
-  const annsRows = (tables) =>
+  const rowsHolding = (tables, text) =>
     Object.values(tables)
       .flat()
-      .filter((row) => JSON.stringify(row).includes(ANNS));
+      .filter((row) => JSON.stringify(row).includes(text));
+  const annsTurns = ({ runs }) =>
+    runs.flatMap(({ data: { person, job, asked, response } }) => (person === ANN && !job ? { asked, response } : []));
   const before = await tablesOf(onedoor);
 
   await succeed(onedoor, ['erase', '--person', BOB]);
   const after = await tablesOf(onedoor);
-  expect(tablesHolding(after, BOBS)).toEqual([]);
-  expect(annsRows(after)).toEqual(annsRows(before));
+  expect(rowsHolding(after, BOBS)).toEqual([]);
+  expect(rowsHolding(after, ANNS)).toEqual(
+    expect.arrayContaining(rowsHolding(before, ANNS).filter((row) => !JSON.stringify(row).includes(BOBS))),
+  );
+  expect(annsTurns(after)).toEqual(annsTurns(before));
   expect(after.runs.map(({ key }) => key)).toEqual(before.runs.map(({ key }) => key));
-  expect((await fetch(made.bob.attached.artifacts[0].url)).status).toBe(404);
-  expect((await fetch(made.ann.attached.artifacts[0].url)).status).toBe(200);
+  expect([await statusOfArtifact(made.bob.attached), await statusOfArtifact(made.ann.attached)]).toEqual([404, 200]);
   const [archive, orders] = await Promise.all([
     exported('erased.gz').then(textOfArchive),
     audit('--type', 'erasure.ordered'),
   ]);
-  expect([BOBS, ANNS, '\nA form that everybody sends'].map((word) => archive.includes(word))).toEqual([
-    false,
-    true,
-    true,
-  ]);
+  expect(archive.split('\n').filter((line) => line.includes(BOBS))).toEqual([]);
+  for (const kept of [`\nNever attached, by ${ANNS}`, '\nA form that everybody sends']) expect(archive).toContain(kept);
   expect(orders[0]).toMatchObject({ person: BOB });
 
   await onedoor.say('indeed', { threadTs: waiting.ann });
@@ -228,14 +235,15 @@ test('compacting takes erased text out of every stream, survives a kill, and kee
 test('erasing a session or an agent takes that alone', async () => {
   const onedoor = shared.current;
   const texts = async () =>
-    (await onedoor.rows('runs')).flatMap(({ agentId, asked }) =>
-      asked?.text.includes(ANNS) ? `${agentId}: ${asked.text}` : [],
+    (await onedoor.rows('runs')).flatMap(({ runId, agentId, asked }) =>
+      asked?.text.includes(ANNS) ? `${runId} ${agentId}: ${asked.text}` : [],
     );
   const before = await texts();
   await succeed(onedoor, ['erase', '--session', made.ann.attached.session_id]);
-  const rest = before.toSpliced(before.lastIndexOf(`worker: file ${ANNS}`), 1);
-  expect(await texts()).toEqual(rest);
+  const rest = before.filter((text) => !text.startsWith(made.ann.attached.run_id));
+  expect([await texts(), rest.length]).toEqual([rest, before.length - 1]);
+  expect(await streamsHolding(onedoor, `A note on ${ANNS}`)).not.toContain('OBJ_FILES');
   await succeed(onedoor, ['erase', '--agent', 'atlas']);
-  expect(await texts()).toEqual(rest.filter((text) => !/^atlas|Help with/.test(text)));
-  expect(await onedoor.rows('notes')).toEqual([]);
+  expect(await texts()).toEqual(rest.filter((text) => !/ atlas:|Help with/.test(text)));
+  expect(await onedoor.rows('notes')).toMatchObject([{ agentId: 'worker' }]);
 });

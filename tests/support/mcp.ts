@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createServer } from '@modelcontextprotocol/server-everything/dist/server/index.js';
@@ -12,6 +13,7 @@ export const referenceServer = (name) =>
 export async function serveEverything(token) {
   const server = new LoopbackServer();
   const sessions = new Map();
+  const requests = [];
   server.http.on('request', async (request, response) => {
     const { authorization, 'mcp-session-id': sessionId } = request.headers;
     if (authorization !== `Bearer ${token}`) {
@@ -25,8 +27,10 @@ export async function serveEverything(token) {
         onsessioninitialized: (id) => void sessions.set(id, transport),
       });
     if (!sessionId) await createServer().server.connect(transport);
-    await transport.handleRequest(request, response);
+    const body = request.method === 'POST' ? await json(request) : undefined;
+    requests.push({ headers: request.headers, body });
+    await transport.handleRequest(request, response, body);
   });
   await server.start();
-  return { url: `${server.origin}/mcp`, forgetSessions: () => sessions.clear(), close: () => server.stop() };
+  return { url: `${server.origin}/mcp`, requests, forgetSessions: () => sessions.clear(), close: () => server.stop() };
 }

@@ -22,7 +22,7 @@ export function exportRecord(file: string | undefined, options: ClientOptions): 
 
 export async function importRecord(file: string, options: ClientOptions & { config?: string }): Promise<void> {
   const archive = await checkArchive(file, rootKeyOf(options));
-  const { size: sizeBytes, replicas } = loadConfig({ file: options.config, runsAgents: false }).storage;
+  const { size: sizeBytes, replicas } = loadConfig({ file: options.config, runsAgents: false, secrets: [] }).storage;
   await withRecord({ ...options, mayBeNew: true, rewriting: ['importing'] }, async ({ log, db, databaseUrl }) => {
     await migrate(db);
     if (await db.selectFrom('checkpoints').select('service').executeTakeFirst()) {

@@ -35,7 +35,7 @@ export function addRecordCommands(
     .option('--agent <id>', 'all that was said to this agent, and by it')
     .action(async (options) => (await import('./erase.ts')).eraseText(options));
   add(program, 'compact', 'write the log again without erased text. Onedoor must be stopped').action(async (options) =>
-    (await import('./erase.ts')).compactLog(options),
+    (await import('./compact.ts')).compactLog(options),
   );
   add(program, 'resume', 'let a restored system take up its work').action(async (options) =>
     (await backup()).resume(options),

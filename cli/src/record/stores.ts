@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { readEnvironment } from '@onedoor/config';
 import { OnedoorError } from '@onedoor/contracts';
 import { type Database, openDatabase } from '@onedoor/db';
-import { connectLog, type Log } from '@onedoor/log';
+import { connectLog, type Log, rollCaller } from '@onedoor/log';
 import { lockDataDir, type PrivateServer, type ServerOptions, startNats, startPostgres } from '@onedoor/servers';
 import { createLogger } from '@onedoor/telemetry';
 import { type ClientOptions, explainOutage } from '../client.ts';
@@ -18,10 +18,14 @@ interface Servers {
   databaseUrl: string;
 }
 
-export const dataDirOf = ({ data }: ClientOptions): string => resolve(data ?? DEFAULT_DATA_DIR);
+const dataDirOf = ({ data }: ClientOptions): string => resolve(data ?? DEFAULT_DATA_DIR);
 
 export function rootKeyOf(options: ClientOptions): string | undefined {
   return readEnvironment(process.cwd()).ONEDOOR_SECRET || readRootKey(dataDirOf(options));
+}
+
+export async function runningServices(log: Log): Promise<string[]> {
+  return [...new Set((await rollCaller(log)()).map(({ service }) => service))];
 }
 
 /** Opens the record, whether or not the system runs. */

@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { checkpointOf, type Database } from '@onedoor/db';
-import { EVENTS, eventSubject, type Log, lastSequence, readLog, readSubject } from '@onedoor/log';
+import type { Database } from '@onedoor/db';
+import { EVENTS, eventSubject, type Log, lastSequence, readLog, readSubject, writerOf } from '@onedoor/log';
 import type { StoredCommit } from './commits.ts';
 import { type AuditEntry, type AuditFilter, boundsOf, matchesIn, searchAudit } from './search.ts';
+import { untilProjected } from './until-projected.ts';
 
 const CHARACTERS_PER_LOOK_UP = 256 * 1024;
-const PROJECTION_POLL_MS = 20;
-const PROJECTION_PATIENCE_MS = 1000;
 
 type Stores = { log: Log; db: Database };
 
@@ -51,18 +49,8 @@ export async function* streamAudit(
 
   const from = { stream: EVENTS, subject: eventSubject('*'), afterSequence: stored };
   for await (const commit of readSubject(log, from, signal)) {
-    await untilProjected(db, commit);
+    // Whose an event is, is read from the tables.
+    await untilProjected(db, writerOf(commit.subject), commit.sequence);
     yield* await matches([commit]);
   }
-}
-
-/** Whose an event is, is read from the tables, which follow the log by a moment. */
-async function untilProjected(
-  db: Database,
-  { subject, sequence }: { subject: string; sequence: number },
-): Promise<void> {
-  const writer = subject.slice(subject.lastIndexOf('.') + 1);
-  if (writer === 'ledger') return;
-  const deadlineMs = Date.now() + PROJECTION_PATIENCE_MS;
-  while ((await checkpointOf(db, writer)) < sequence && Date.now() < deadlineMs) await sleep(PROJECTION_POLL_MS);
 }

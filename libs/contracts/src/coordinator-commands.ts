@@ -102,6 +102,7 @@ export const CoordinatorCommand = z.discriminatedUnion('type', [
   command('agent.retire', { caller: Caller, agentId: Id }),
   command('room.request', { caller: Caller, agentId: Id, existing: Id.optional() }),
   command('desk.switch', { ...attempt, enabled: z.boolean() }),
+  command('file.upload', { person: Id, digest: Id, bytes: Count }),
   command('key.create', { hash: Id, holder: Caller }),
   command('key.revoke', { keyId: Id }),
   ...consoleCommands,

@@ -132,6 +132,7 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   event('agent.swept', { agentId, pageWasLast: z.boolean() }),
   event('key.created', { keyId: Id, hash: Id, holder: Caller }),
   event('key.revoked', { keyId: Id }),
+  event('file.uploaded', { person: Id, bytes: Count, content: content({ digest: Id }) }),
   ...consoleEvents,
 
   ...CHAT_EVENTS,

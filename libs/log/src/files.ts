@@ -26,12 +26,20 @@ export class Files {
     return info !== null && !info.deleted;
   }
 
-  async list(kind: Kind): Promise<string[]> {
-    return (await this.#store.list()).filter(({ description }) => description === kind).map(({ name }) => name);
+  async list(kind: Kind, storedBeforeMs = Infinity): Promise<string[]> {
+    return (await this.#store.list())
+      .filter(({ description, mtime }) => description === kind && Date.parse(mtime) < storedBeforeMs)
+      .map(({ name }) => name);
   }
 
+  /** The ids under which NATS keeps the files' bytes. */
+  async chunkIds(): Promise<string[]> {
+    return (await this.#store.list()).map(({ nuid }) => nuid);
+  }
+
+  /** Even one that shows as deleted: its bytes go in a second step, which a crash may have cut off. */
   async delete(digest: string): Promise<void> {
-    if (await this.has(digest)) await this.#store.delete(digest);
+    await this.#store.delete(digest);
   }
 
   async find(digest: string): Promise<Buffer | undefined> {

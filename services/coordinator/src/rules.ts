@@ -39,6 +39,7 @@ import { stepEvolvers } from './steps/evolve.ts';
 import { reviewHandlers } from './steps/reviews.ts';
 import { beginStep, finishStep } from './steps/steps.ts';
 import { approvals, steps } from './steps/tables.ts';
+import { recordUpload, uploadEvolvers } from './uploads.ts';
 
 const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefined> = {
   ...chatHandlers,
@@ -63,6 +64,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'agent.retire': retireAgent,
   'room.request': requestRoom,
   'desk.switch': switchFromDesk,
+  'file.upload': recordUpload,
   'key.create': createKey,
   'key.revoke': revokeKey,
   'login.start': startLogin,
@@ -85,6 +87,7 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...loginEvolvers,
   ...retryEvolvers,
   ...overrideEvolvers,
+  ...uploadEvolvers,
 };
 
 const decideCommand = byType<CoordinatorCommand, Decision, Outcome | undefined>(commandHandlers);

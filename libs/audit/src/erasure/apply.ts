@@ -8,7 +8,7 @@ import {
   unreadCommands,
   writeLedger,
 } from '@onedoor/log';
-import { digestsIn, eachEvent, type Found } from './scan.ts';
+import { digestsIn, eachEvent, type Found, type Located } from './scan.ts';
 
 export interface Stores extends Rebuild {
   db: Database;
@@ -33,6 +33,7 @@ export async function order(
   { events, struck, files: named }: Found,
 ): Promise<number> {
   const files = await unnamed(stores, named, new Strikes(struck));
+  if (events === 0 && files.length === 0) return 0;
   await writeLedger(stores.log, { type: 'erasure.ordered', ...scope, events, struck, files });
   await apply(stores, files);
   return files.length;
@@ -52,10 +53,13 @@ async function unnamed({ log, rules }: Stores, digests: Iterable<string>, about:
   const keep = (json: string): void => {
     for (const digest of digestsIn(json)) left.delete(digest);
   };
+  const visit = ({ event: { content } }: Located, address: number): void => {
+    if (content !== undefined && !about.has(address)) keep(JSON.stringify(content));
+  };
+  // The long read comes first, so that a file which is named meanwhile is found by the two short ones.
+  const head = await eachEvent(log, visit);
   const writers = rules.map(({ name }) => name);
   for await (const { json } of unreadCommands(log, writers)) keep(json);
-  await eachEvent(log, ({ event: { content } }, address) => {
-    if (content !== undefined && !about.has(address)) keep(JSON.stringify(content));
-  });
+  await eachEvent(log, visit, head);
   return [...left];
 }

@@ -2,7 +2,7 @@ import type { ServiceName } from '@onedoor/contracts';
 import { readCommit } from '@onedoor/log';
 import { sql } from 'kysely';
 import { inTurn, order, type Stores } from './apply.ts';
-import { keysOf } from './erase.ts';
+import { keysOf } from './open-work.ts';
 import { type Located, scan } from './scan.ts';
 import { senderOf, Trail, type TrailEvent } from './trail.ts';
 
@@ -13,12 +13,19 @@ export function expire(stores: Stores, beforeMs: number): Promise<{ events: numb
     const isUnread = await unreadByFollowers(stores);
     const inUse = new Trail(await openWork(stores, beforeMs));
     const isStanding = await standingText(stores);
-    const found = await scan(stores.log, inUse, (located) => {
-      const { event } = located;
-      if (inUse.follow(event) || inUse.ids.has(senderOf(event) ?? '')) return false;
-      return event.atMs < beforeMs && !isStanding(event) && !isUnread(located);
+    const found = await scan(stores.log, {
+      picks(located) {
+        const { event } = located;
+        if (inUse.follow(event) || inUse.ids.has(senderOf(event) ?? '')) return false;
+        return event.atMs < beforeMs && !isStanding(event) && !isUnread(located);
+      },
+      get size() {
+        return inUse.ids.size;
+      },
     });
-    return { events: found.events, files: found.events > 0 ? await order(stores, { beforeMs }, found) : 0 };
+    // A crash or a refused request can leave a file that no event names.
+    for (const digest of await stores.log.files.list('file', beforeMs)) found.files.add(digest);
+    return { events: found.events, files: await order(stores, { beforeMs }, found) };
   });
 }
 
@@ -59,15 +66,6 @@ async function standingText({ db }: Stores): Promise<(event: TrailEvent) => bool
   const standing = new Set(
     await keysOf(db, sql`select key || ' ' || saved_at_ms as key from notes union all select key from automations`),
   );
-  return (event) => {
-    const {
-      note,
-      automation,
-      validUntilMs = 0,
-    } = event as { note?: { noteId: string }; automation?: { automationId: string }; validUntilMs?: number };
-    return (
-      validUntilMs > Date.now() ||
-      standing.has(note ? `${note.noteId} ${event.atMs}` : (automation?.automationId ?? ''))
-    );
-  };
+  return ({ note, automation, atMs, validUntilMs = 0 }) =>
+    validUntilMs > Date.now() || standing.has(note ? `${note.noteId} ${atMs}` : (automation?.automationId ?? ''));
 }

@@ -1,7 +1,25 @@
-import type { Destination, Place, Source } from '@onedoor/contracts';
+import type {
+  AutomationFacts,
+  Destination,
+  FireFacts,
+  NoteFacts,
+  Place,
+  RunFacts,
+  Said,
+  Source,
+} from '@onedoor/contracts';
 
 /** The fields by which events of any service name a piece of work, at their top level or one below. */
-const WORK_FIELDS = ['executionId', 'jobId', 'fireId', 'watchId', 'approvalId', 'postId', 'deliveryId'] as const;
+const WORK_FIELDS = [
+  'executionId',
+  'jobId',
+  'fireId',
+  'watchId',
+  'approvalId',
+  'postId',
+  'deliveryId',
+  'retriedAs',
+] as const;
 
 interface Naming extends Partial<Record<(typeof WORK_FIELDS)[number], string>> {
   runId?: string;
@@ -11,14 +29,31 @@ interface Naming extends Partial<Record<(typeof WORK_FIELDS)[number], string>> {
   origin?: { to?: Destination };
 }
 
+/** The fields that erasure reads, of any service's event. */
 export interface TrailEvent extends Naming {
   type: string;
   atMs: number;
   person?: string;
+  email?: string;
   place?: Place;
   sender?: string;
-  run?: { runId: string; to?: Destination; parent?: { runId: string }; job?: Naming };
-  content?: Naming & { input?: { messageId?: string } };
+  thread?: string;
+  stepId?: string;
+  name?: string;
+  validUntilMs?: number;
+  run?: RunFacts;
+  note?: NoteFacts;
+  fire?: FireFacts;
+  automationId?: string;
+  automation?: AutomationFacts;
+  content?: Naming &
+    Partial<Said> & {
+      input?: { messageId?: string };
+      output?: unknown;
+      name?: string;
+      earlier?: string;
+      digest?: string;
+    };
 }
 
 /** Follows text from one piece of work to the next: from a run to its delivery, from an execution to its runs. */
@@ -45,7 +80,11 @@ type Ids = (string | undefined)[];
 
 function namedBy(event: TrailEvent): { runs: Ids; others: Ids } {
   const { type, run, place, content, ...rest } = event;
-  if (run) return { runs: [run.runId], others: run.job ? idsIn(run.job) : [messageOf(run.to, run.to?.after)] };
+  if (run) {
+    const others = run.job ? idsIn(run.job) : [messageOf(run.to, run.to?.after), ...uploadsOf(run, content?.files)];
+    return { runs: [run.runId], others };
+  }
+  if (type === 'file.uploaded') return { runs: [], others: [`${event.person} ${content?.digest}`] };
   // An errand's content is a command.
   const parts: Naming[] = [event, ...Object.values(rest), type === 'errand.requested' && content].filter(isObject);
   return {
@@ -63,6 +102,12 @@ function idsIn(part: Naming): Ids {
     source?.kind === 'automation' ? undefined : source?.id,
     messageOf(origin?.to, origin?.to?.after),
   ];
+}
+
+/** Under each name that the caller can have had. Somebody else's upload of the same bytes is their own. */
+function uploadsOf({ person, app }: RunFacts, files: Said['files'] = []): Ids {
+  const uploaders = [person, app ? `app:${app}` : 'operator'];
+  return files.flatMap((file) => ('digest' in file ? uploaders.map((name) => `${name} ${file.digest}`) : []));
 }
 
 function messageOf(place: Place | undefined, messageId: string | undefined): string | undefined {

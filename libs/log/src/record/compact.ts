@@ -2,7 +2,7 @@ import type { StreamConfig } from '@nats-io/jetstream';
 import { OnedoorError, type ServiceName } from '@onedoor/contracts';
 import type { Log } from '../connect.ts';
 import { spilledTo } from '../payload.ts';
-import { COMMANDS, commandSubject, EVENTS } from '../streams.ts';
+import { COMMANDS, commandSubject, EVENTS, FILES } from '../streams.ts';
 import { EMPTY_BATCH } from '../trim.ts';
 import { Appender } from './appender.ts';
 import { commandsReadBy, unreadCommands } from './export.ts';
@@ -23,6 +23,7 @@ export async function compact(log: Log, services: ServiceName[], onProgress: (sh
   for (const service of services) await dropReadCommands(log, service);
   for await (const { json } of unreadCommands(log, services)) spilled.add(spilledTo(json));
   for (const digest of await log.files.list('message')) if (!spilled.has(digest)) await log.files.delete(digest);
+  await dropStrayChunks(log);
   await writeLedger(log, { type: 'log.compacted' });
   await log.manager.streams.delete(REWRITE);
 }
@@ -81,4 +82,13 @@ async function dropReadCommands(log: Log, service: ServiceName): Promise<void> {
   if (position === 0) return;
   const { seq } = await log.jetstream.publish(commandSubject(service), EMPTY_BATCH);
   if (seq > position) await log.manager.streams.purge(COMMANDS, { filter: commandSubject(service), seq: position + 1 });
+}
+
+/** A write that was cut short, or that lost a race with its twin, leaves chunks that no deletion finds. */
+async function dropStrayChunks({ manager, files }: Log): Promise<void> {
+  const [stream, prefix] = [`OBJ_${FILES}`, `$O.${FILES}.C.`];
+  const { state } = await manager.streams.info(stream, { subjects_filter: `${prefix}>` });
+  const inUse = new Set(await files.chunkIds());
+  for (const filter of Object.keys(state.subjects ?? {}))
+    if (!inUse.has(filter.slice(prefix.length))) await manager.streams.purge(stream, { filter });
 }

@@ -6,7 +6,7 @@ import { COMMANDS, commandSubject, eventSubject, SECRETS } from '../streams.ts';
 import type { StoredMessage } from '../subject-reader.ts';
 import { type Entry, writeArchive } from './archive.ts';
 import { readLedger } from './ledger.ts';
-import { lastSequence, readLog, readThrough } from './read-through.ts';
+import { lastSequence, readLog, readThrough, writerOf } from './read-through.ts';
 
 export type Counts = Record<'commit' | 'commands' | 'file' | 'secret', number>;
 
@@ -49,7 +49,7 @@ async function* entriesOf(log: Log, services: ServiceName[]): AsyncGenerator<Ent
   const read: Record<string, number> = {};
   for await (const { sequence, subject, json } of readLog(log, 0, head)) {
     const { positions } = parseCommit(sequence, withoutEvents(json));
-    read[subject.replace('.events.', '.commands.')] = positions.commands;
+    read[commandSubject(writerOf(subject) as ServiceName)] = positions.commands;
     yield { kind: 'commit', sequence, subject, json: strikes.applyToJson(sequence, json) };
   }
   yield { kind: 'positions', read, lastSequence: await lastSequence(log, COMMANDS) };

@@ -1,12 +1,12 @@
 import { Kvm } from '@nats-io/kv';
 import { OnedoorError } from '@onedoor/contracts';
-import { parseCommit, withoutEvents } from '../commit.ts';
+import { parseCommit, readCommit, withoutEvents } from '../commit.ts';
 import type { Log } from '../connect.ts';
 import { PROOF, requireRootKey } from '../secrets.ts';
 import { COMMANDS, CONNECTIONS, EVENTS, ensureStorage, FILES, SECRETS, type Storage } from '../streams.ts';
 import { Appender } from './appender.ts';
 import { readArchive } from './archive.ts';
-import { writeLedger } from './ledger.ts';
+import { type LedgerEvent, writeLedger } from './ledger.ts';
 import { dropStream, findStream, REWRITE, type RewriteStage, stageOfRewrite } from './rewrite-marker.ts';
 
 const STREAMS = [EVENTS, COMMANDS, `OBJ_${FILES}`, `KV_${SECRETS}`, `KV_${CONNECTIONS}`];
@@ -41,7 +41,7 @@ export async function checkArchive(path: string, rootKey: string | undefined): P
   return { ...found, takesNewKey: rootKey === undefined };
 }
 
-/** Restores into a NATS that has no log. If it is interrupted, nothing starts there until it is run again. */
+/** Restores into a NATS that has no log. If it is interrupted, nothing starts on half a log, and it can be run again. */
 export async function importArchive(
   log: Log,
   archive: CheckedArchive,
@@ -50,6 +50,7 @@ export async function importArchive(
 ): Promise<void> {
   const { manager, nats } = log;
   if (!(await stageOfRewrite(manager))) {
+    if (await isJustRestored(log, archive)) return;
     await requireNoLog(log);
     const description: RewriteStage = 'importing';
     await manager.streams.add({ name: REWRITE, description, max_bytes: 1024, num_replicas: storage.replicas });
@@ -73,6 +74,12 @@ export async function importArchive(
   await appender.flush();
   await writeLedger(log, { type: 'system.restored', exportedAtMs: archive.exportedAtMs });
   await manager.streams.delete(REWRITE);
+}
+
+async function isJustRestored(log: Log, { exportedAtMs, commits }: CheckedArchive): Promise<boolean> {
+  if ((await findStream(log.manager, EVENTS))?.state.last_seq !== commits + 1) return false;
+  const [event] = ((await readCommit(log, { seq: commits + 1 }))?.events ?? []) as LedgerEvent[];
+  return event?.type === 'system.restored' && event.exportedAtMs === exportedAtMs;
 }
 
 async function requireNoLog({ manager }: Log): Promise<void> {

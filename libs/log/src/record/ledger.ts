@@ -1,3 +1,4 @@
+import { OnedoorError } from '@onedoor/contracts';
 import { appendCommit, lastSequenceOf, newCommitId, parseCommit, readCommit, requireNoHole } from '../commit.ts';
 import type { Log } from '../connect.ts';
 import { EVENTS, eventSubject } from '../streams.ts';
@@ -46,7 +47,8 @@ export async function readLedger(log: Log): Promise<Ledger> {
       } else if (event.type === 'erasure.applied') state.unapplied = undefined;
       else if (event.type === 'log.compacted') struck = [];
       else if (event.type === 'system.restored') Object.assign(state, { held: true, restoredAtMs: event.atMs });
-      else state.held = false;
+      else if (event.type === 'system.resumed') state.held = false;
+      else throw new OnedoorError('log.newer_format', `A newer Onedoor wrote commit ${sequence}. Upgrade Onedoor.`);
     }
   }
   return { ...state, strikes: new Strikes(struck) };

@@ -34,6 +34,10 @@ export async function lastSequence(log: Log, stream: string = EVENTS): Promise<n
   return (await log.manager.streams.info(stream)).state.last_seq;
 }
 
+export function writerOf(subject: string): string {
+  return subject.slice(subject.lastIndexOf('.') + 1);
+}
+
 /** Every writer's commits, in the log's order. */
 export function readLog(log: Log, afterSequence: number, head: number): AsyncGenerator<StoredMessage> {
   return readThrough(log, { stream: EVENTS, subject: eventSubject('*'), afterSequence }, head);

@@ -1,4 +1,4 @@
-import { type Caller, isSameSignature, MAX_FILE_BYTES, nameOfCaller, StoredFile } from '@onedoor/contracts';
+import { type Caller, digestOf, isSameSignature, MAX_FILE_BYTES, nameOfCaller, StoredFile } from '@onedoor/contracts';
 import mime from 'mime';
 import { z } from 'zod';
 import { type Api, type ApiContext, requireOpenDoor } from '../api-context.ts';
@@ -39,7 +39,13 @@ export function fileRoutes(api: Api, context: ApiContext): void {
         throw new Problem(400, 'invalid', 'Send the file as the body of the request.');
       const mediaType =
         mime.getType(name) ?? headers['content-type']?.split(';')[0]?.slice(0, 100) ?? 'application/octet-stream';
-      const file: StoredFile = { name, mediaType, digest: await context.log.files.put(body), bytes: body.length };
+      const file: StoredFile = { name, mediaType, digest: digestOf(body), bytes: body.length };
+      const person = (caller.kind === 'app' && caller.onBehalfOf) || nameOfCaller(caller);
+      // Before the bytes, so that no crash leaves a file that is nobody's.
+      await context.log.commands.store('coordinator', {
+        body: { type: 'file.upload', person, digest: file.digest, bytes: file.bytes },
+      });
+      await context.log.files.put(body);
       const description = Buffer.from(JSON.stringify(file)).toString('base64url');
       return reply.code(201).send({ id: `${description}.${signatureOf(context, caller, description)}` });
     },
