@@ -33,8 +33,14 @@ export function activeTrace(): string | undefined {
   return active.getStore();
 }
 
-/** What the work logs, and the commands that it stores, belong to the span. */
-export function within<Value>(span: Span | undefined, work: () => Value): Value {
+/** For a call to another system, as HTTP headers or MCP's `_meta`. */
+export function traceCarrier(): { traceparent: string } | undefined {
+  const traceparent = activeTrace();
+  return traceparent ? { traceparent } : undefined;
+}
+
+/** What the work logs, stores and calls belongs to the span. */
+export function within<Value>(span: Pick<Span, 'trace'> | undefined, work: () => Value): Value {
   return span ? active.run(span.trace, work) : work();
 }
 

@@ -88,8 +88,8 @@ export interface SystemState {
 
 /** What a worker may ask of its host. Each is bound to the attempt that asks. */
 export interface HostCalls {
-  /** Throws when the attempt no longer counts. */
-  beginStep(request: StepRequest): Promise<StepVerdict>;
+  /** Throws when the attempt no longer counts. It gives the step's span too, where tracing is on. */
+  beginStep(request: StepRequest): Promise<StepVerdict & { span?: { trace: string } }>;
   /** Gives the output as it was recorded, if a credential had to be taken out of it. */
   finishStep(result: StepResult): Promise<unknown>;
   preview(piece: { text: string; afresh: boolean }): Promise<void>;

@@ -35,8 +35,8 @@ export class AttemptTelemetry {
       ...calls,
       beginStep: async (request) => {
         const verdict = await calls.beginStep(request);
-        if (verdict.verdict === 'go') this.#begin(request, model);
-        return verdict;
+        const span = verdict.verdict === 'go' ? this.#begin(request, model) : undefined;
+        return { ...verdict, span: span && { trace: span.trace } };
       },
       finishStep: (result) => {
         this.#finish(result);
@@ -56,9 +56,11 @@ export class AttemptTelemetry {
     meters?.endedAttempt(kind, (performance.now() - this.#sinceMs) / 1000);
   }
 
-  #begin(request: StepRequest, model: ModelSettings | undefined): void {
+  #begin(request: StepRequest, model: ModelSettings | undefined): Span | undefined {
     const { operation, ...options } = conventionsOf(request, model);
-    this.#steps.set(request.stepId, startSpan?.(operation, { parent: this.span?.trace, ...options }));
+    const span = startSpan?.(operation, { parent: this.span?.trace, ...options });
+    this.#steps.set(request.stepId, span);
+    return span;
   }
 
   #finish({ stepId, failed, usage }: StepResult): void {

@@ -4,6 +4,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { digestOfValue, type McpSettings } from '@onedoor/contracts';
+import { traceCarrier } from '@onedoor/telemetry/tracing';
 
 const IDLE_TIMEOUT_MS = 5 * 60_000;
 
@@ -62,8 +63,12 @@ async function connect(server: McpServer, onClose: () => void): Promise<Client> 
   return client;
 }
 
+function fetchInTrace(url: string | URL, init?: RequestInit): Promise<Response> {
+  return fetch(url, { ...init, headers: { ...traceCarrier(), ...Object.fromEntries(new Headers(init?.headers)) } });
+}
+
 function transportOf({ settings: { url, headers, command = '', args, env }, baseDir }: McpServer): Transport {
-  if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+  if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: fetchInTrace });
   // The SDK adds variables of ours unless they are overridden. PATH stays, or the command could not be found.
   const withheld = Object.fromEntries(
     DEFAULT_INHERITED_ENV_VARS.filter((name) => name !== 'PATH').map((name) => [name, undefined]),

@@ -2,6 +2,7 @@ import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/sdk/types.js';
 import type { RunContext } from '@onedoor/agent';
 import { digestOf, MAX_TIMEOUT_MS, messageOf } from '@onedoor/contracts';
+import { traceCarrier } from '@onedoor/telemetry/tracing';
 import { isAnswerOfServer, type McpServer, withMcpClient } from './mcp-connections.ts';
 import type { RunnableTool } from './runnable-tool.ts';
 
@@ -28,7 +29,7 @@ export async function mcpTools(name: string, server: McpServer, context: RunCont
       idempotent: readOnly || annotations?.idempotentHint === true,
       sensitive: !readOnly,
       async execute(input) {
-        const call = { name: tool, arguments: input as Record<string, unknown> };
+        const call = { name: tool, arguments: input as Record<string, unknown>, _meta: traceCarrier() };
         // The run's own timeout is the one that counts.
         const options = { signal: AbortSignal.any([context.signal]), timeout: MAX_TIMEOUT_MS };
         const result = (await withMcpClient(server, (client) =>

@@ -1,4 +1,5 @@
 import { MAX_ANSWER_BYTES, messageOf, type StepRequest, type StepRow, type Usage } from '@onedoor/contracts';
+import { within } from '@onedoor/telemetry/tracing';
 import type { HostCalls, Job } from '../protocol.ts';
 
 export type StepOutcome<Value> =
@@ -88,7 +89,7 @@ export class Steps {
 
     let value: Value;
     try {
-      value = asJson(await work());
+      value = asJson(await within(verdict.span, work));
     } catch (error) {
       if (throws || error instanceof Parked) throw error;
       const reason = messageOf(error);

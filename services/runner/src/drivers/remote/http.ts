@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { messageOf, OnedoorError, type RemoteSettings } from '@onedoor/contracts';
+import { traceCarrier } from '@onedoor/telemetry/tracing';
 import { Agent, buildConnector, type Dispatcher, request } from 'undici';
 import { outcomeUnknown, remoteFailed, remoteRefused, tooLarge } from './faults.ts';
 
@@ -82,7 +83,7 @@ export class RemoteHttp {
         `The remote agent at ${this.url.origin} points to ${url.origin}, and ${this.#key}.headers go to no other origin. If you trust that one, put it in ${this.#key}.url.`,
       );
     }
-    const all = { ...this.#headers, ...Object.fromEntries(new Headers(headers)) };
+    const all = { ...traceCarrier(), ...this.#headers, ...Object.fromEntries(new Headers(headers)) };
     return request(url, { dispatcher, method, headers: all, body: body as string, signal }).catch((error) => {
       if (!(error instanceof NotConnected)) throw error;
       throw new OnedoorError(
