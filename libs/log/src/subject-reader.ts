@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AckPolicy, type ConsumerMessages, DeliverPolicy } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
+import { lastSequenceOf } from './commit.ts';
 import type { Log } from './connect.ts';
 import { unpack } from './payload.ts';
 
@@ -8,6 +9,7 @@ const HEARTBEAT_MS = 500;
 const RETRY_MS = 200;
 const PREFETCHED_MESSAGES = 32;
 const ABANDONED_AFTER_MS = 10_000;
+const HEARTBEATS_PER_LOOK = 4;
 
 export interface StoredMessage {
   sequence: number;
@@ -65,10 +67,27 @@ async function consume(log: Log, stream: string, subject: string, afterSequence:
   const messages = await log.jetstream.consumers
     .getConsumerFromInfo(info)
     .consume({ max_messages: PREFETCHED_MESSAGES, idle_heartbeat: HEARTBEAT_MS, abort_on_missing_resource: true });
-  void (async (): Promise<void> => {
-    for await (const { type } of messages.status()) {
-      if (type === 'heartbeats_missed' || type === 'no_responders') messages.stop();
-    }
-  })();
+  void stopWhenStalled(messages, info.cluster && (() => lastSequenceOf(log, stream, subject)));
   return messages;
+}
+
+/**
+ * In a cluster a consumer reads the copy of any one replica, and sends heartbeats even if that replica has stopped
+ * following. So while nothing arrives, its place is compared with the head, which only the stream's leader gives.
+ */
+async function stopWhenStalled(messages: ConsumerMessages, askHead?: () => Promise<number>): Promise<void> {
+  let heartbeats = 0;
+  let head = 0;
+  for await (const status of messages.status()) {
+    if (status.type === 'heartbeats_missed' || status.type === 'no_responders') messages.stop();
+    if (status.type !== 'heartbeat' || !askHead) continue;
+    if (status.lastStreamSequence < head) messages.stop();
+    else if (heartbeats++ % HEARTBEATS_PER_LOOK === 0) {
+      // Not awaited, since an election can keep the answer back, and missed heartbeats must still be heard.
+      askHead().then(
+        (sequence) => (head = sequence),
+        () => {},
+      );
+    }
+  }
 }

@@ -1,13 +1,12 @@
-import type { ChatMessage, Command, CoordinatorCommand, ProvisionerCommand } from '@onedoor/contracts';
+import { type ChatMessage, ignored, type Translation } from '@onedoor/contracts';
 import { z } from 'zod';
 import { bodyOfStop } from './controls.ts';
-import { SLACK, SlackId, Timestamp } from './ids.ts';
-import { MessageBody, namesOfBot, readBotMessage, readMessage } from './message-content.ts';
+import { SLACK, SlackId, Timestamp, timeMsOf } from './ids.ts';
+import { MessageBody, namesOfBot, readBotMessage, readMessage, SPOKEN_SUBTYPES } from './message-content.ts';
 import { mentionedUsers, withoutMention } from './mrkdwn.ts';
 import { observationOf } from './room-events.ts';
 import { removalOf } from './workspace-events.ts';
 
-const HUMAN_SUBTYPES = new Set([undefined, 'thread_broadcast', 'file_share', 'me_message']);
 const SYSTEM_USERS = new Set(['USLACKBOT', 'USLACK']);
 
 const Envelope = z.object({
@@ -45,14 +44,6 @@ type Message = z.infer<typeof Message>;
 
 const compiled = { envelope: z.compile(Envelope), message: z.compile(Message) };
 
-export type Translation =
-  | { to: 'coordinator'; command: Command<CoordinatorCommand> }
-  | { to: 'channel-provisioner'; command: Command<ProvisionerCommand> };
-
-export function ignored(key: string | undefined, reason: string): Translation {
-  return { to: 'coordinator', command: { key, body: { type: 'input.ignore', reason: reason.slice(0, 200) } } };
-}
-
 /** Every event becomes a command: a message to route, or the reason why there is none. */
 export function translateEvent(payload: unknown, nowMs: number): Translation {
   const envelope = compiled.envelope.safeParse(payload).data;
@@ -70,7 +61,7 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
       ? { to: 'channel-provisioner', command: { key: eventKey, body } }
       : ignored(eventKey, `It is a ${event.type} event.`);
   }
-  if (!HUMAN_SUBTYPES.has(event.subtype) && event.subtype !== 'bot_message') {
+  if (!SPOKEN_SUBTYPES.has(event.subtype)) {
     return ignored(eventKey, `It is a ${event.subtype} notice, not something that a person said.`);
   }
   const message = compiled.message.safeParse(event).data;
@@ -105,7 +96,7 @@ export function translateEvent(payload: unknown, nowMs: number): Translation {
       thread: message.thread_ts === message.ts ? undefined : message.thread_ts,
     },
     messageId: message.ts,
-    sentAtMs: Math.floor(Number(message.ts) * 1000),
+    sentAtMs: timeMsOf(message.ts),
     sender,
     bot: message.bot_id ? { names: namesOfBot(message) } : undefined,
     outsider: isOutsider(message, envelope),

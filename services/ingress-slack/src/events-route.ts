@@ -58,7 +58,8 @@ async function answer(options: IngressOptions, request: SignedRequest, isForm: b
   } catch {
     return { status: 400, text: "The body is not JSON. This address takes Slack's events, clicks and commands." };
   }
-  if (payload?.type === 'url_verification') return { status: 200, text: String(payload.challenge ?? '') };
+  if (payload?.type === 'url_verification')
+    return { status: 200, text: typeof payload.challenge === 'string' ? payload.challenge : '' };
 
   const taken = await takePayload(options, payload);
   if ('fault' in taken) return { status: 503, text: taken.fault };
