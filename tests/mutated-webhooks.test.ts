@@ -8,7 +8,7 @@ import { answerOf } from './support/memory-performers.ts';
 import { definitionsOf, MemorySystem } from './support/memory-system.ts';
 import { mutantsOf, mutate } from './support/mutations.ts';
 import { ANN } from './support/onedoor.ts';
-import { samplePayloads } from './support/sample-payloads.ts';
+import { samplePayloads, withAddressesAt } from './support/sample-payloads.ts';
 import { postSigned } from './support/slack-controls.ts';
 import { postWebhook } from './support/webhooks.ts';
 
@@ -34,13 +34,14 @@ const config = {
   },
 };
 
-const shared = shareWithGchat({ connection: 'http', pubsub: 'push' }, { config, secrets: [secret] });
 let samples;
 beforeAll(async () => {
-  samples = await samplePayloads(new URL(shared.current.slack.apiUrl).origin);
+  samples = await samplePayloads();
 });
 const mutantsFrom = (source) => mutantsOf(Object.keys(samples).filter((name) => name.startsWith(source)));
-const textOf = ({ name, mutations }) => mutate(samples[name], mutations);
+const textOf = ({ name, mutations }, origin = 'http://127.0.0.1') =>
+  mutate(withAddressesAt(origin, samples[name]), mutations);
+const nestedList = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
 describe('through the translators and the rules', () => {
   const definitions = definitionsOf({ ...config, limits: { runsPerPersonPerMinute: 1000 } });
@@ -102,6 +103,12 @@ describe('through the translators and the rules', () => {
     );
   });
 
+  test('a click whose parameter is nested too deeply to digest is recorded as ignored', async () => {
+    const common = { parameters: { action: JSON.parse(nestedList(30_000)) } };
+    const click = { type: 'CARD_CLICKED', space: { name: 'spaces/S1' }, user: { name: 'users/1' }, common };
+    expect(await TRANSLATORS.gchat(click)).toMatchObject([{ command: { body: { type: 'input.ignore' } } }]);
+  });
+
   test.each(['spaces/S1/threads/', `spaces/S1/threads/${'x'.repeat(230)}`])(
     'a command in a thread with an unusable name is answered outside it (%#)',
     async (name) => {
@@ -117,36 +124,38 @@ describe('through the translators and the rules', () => {
   );
 });
 
-const nestedList = (depth) => '['.repeat(depth) + ']'.repeat(depth);
+describe('a running system', () => {
+  const shared = shareWithGchat({ connection: 'http', pubsub: 'push' }, { config, secrets: [secret] });
 
-test('a running system takes signed mutants of every kind, stays up, and goes on answering', async () => {
-  const onedoor = shared.current;
-  const { slack, gchat } = onedoor;
-  const hook = (text) => postWebhook(onedoor, 'report', { id: crypto.randomUUID(), text, secret });
-  const SENDERS = {
-    slack: (text, { type }) =>
-      postSigned(slack, type === 'block_actions' ? new URLSearchParams({ payload: text }) : text),
-    gchat(text) {
-      const format = formatOf(JSON.parse(text));
-      return gchat.events.post(text, gchat.events.token(format === 'classic' ? gchat.section.audience : format));
-    },
-    webhook: hook,
-  };
-  for (const [source, send] of Object.entries(SENDERS)) {
-    const sendOne = async (mutant) => {
-      const { status, body } = await send(textOf(mutant), samples[mutant.name]);
-      const isTaken = source === 'webhook' ? status === 202 || body.detail.includes('nested') : status === 200;
-      expect(isTaken, `${status} for ${JSON.stringify(mutant)}`).toBe(true);
+  test('takes signed mutants of every kind, stays up, and goes on answering', async () => {
+    const onedoor = shared.current;
+    const { slack, gchat } = onedoor;
+    const hook = (text) => postWebhook(onedoor, 'report', { id: crypto.randomUUID(), text, secret });
+    const SENDERS = {
+      slack: (text, { type }) =>
+        postSigned(slack, type === 'block_actions' ? new URLSearchParams({ payload: text }) : text),
+      gchat(text) {
+        const format = formatOf(JSON.parse(text));
+        return gchat.events.post(text, gchat.events.token(format === 'classic' ? gchat.section.audience : format));
+      },
+      webhook: hook,
     };
-    const mutants = fc.sample(mutantsFrom(source), fuzzing(source === 'webhook' ? 20 : 60));
-    while (mutants.length > 0) await Promise.all(mutants.splice(0, 20).map(sendOne));
-  }
-  const depths = await Promise.all([200, 201, 2000, 30_000].map((depth) => hook(nestedList(depth))));
-  expect(depths.map(({ status }) => status)).toEqual([202, 400, 400, 400]);
+    for (const [source, send] of Object.entries(SENDERS)) {
+      const sendOne = async (mutant) => {
+        const { status, body } = await send(textOf(mutant, new URL(slack.apiUrl).origin), samples[mutant.name]);
+        const isTaken = source === 'webhook' ? status === 202 || body.detail.includes('nested') : status === 200;
+        expect(isTaken, `${status} for ${JSON.stringify(mutant)}`).toBe(true);
+      };
+      const mutants = fc.sample(mutantsFrom(source), fuzzing(source === 'webhook' ? 20 : 60));
+      while (mutants.length > 0) await Promise.all(mutants.splice(0, 20).map(sendOne));
+    }
+    const depths = await Promise.all([200, 201, 2000, 30_000].map((depth) => hook(nestedList(depth))));
+    expect(depths.map(({ status }) => status)).toEqual([202, 400, 400, 400]);
 
-  expect(await onedoor.replies(await onedoor.mention('still there?'))).toEqual(['You said: still there?']);
-  expect(await gchat.answers(await gchat.mention('and here?'))).toEqual(['You said: and here?']);
-  expect((await fetch(`${onedoor.url}/readyz`)).status).toBe(200);
-  expect(await onedoor.events('input.rejected')).toEqual([]);
-  expect(onedoor.output).not.toMatch(/down:|cannot be decided/);
+    expect(await onedoor.replies(await onedoor.mention('still there?'))).toEqual(['You said: still there?']);
+    expect(await gchat.answers(await gchat.mention('and here?'))).toEqual(['You said: and here?']);
+    expect((await fetch(`${onedoor.url}/readyz`)).status).toBe(200);
+    expect(await onedoor.events('input.rejected')).toEqual([]);
+    expect(onedoor.output).not.toMatch(/down:|cannot be decided/);
+  });
 });

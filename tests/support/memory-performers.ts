@@ -1,3 +1,5 @@
+import { Email } from '@onedoor/contracts';
+
 // Stand-ins for the runners and the platforms, for a `MemorySystem`. `luck` picks what happens, and 0 is the best.
 
 const pick = (luck, ...choices) => choices[luck % choices.length];
@@ -44,8 +46,8 @@ function attempt({ runId, attempt: number }, luck, system) {
 
 function coordinator(effect, luck, system) {
   if (effect.kind === 'attempt') return attempt(effect.run, luck, system);
-  const identity = (id) =>
-    luck === 1 ? { known: false } : { known: true, email: `${id.toLowerCase()}@example.com`.replace(/\s/g, '') };
+  const emailOf = (id) => Email.safeParse(`${id}@example.com`).data;
+  const identity = (id) => (luck === 1 ? { known: false } : { known: true, email: emailOf(id) });
   const report = (result) => system.report('coordinator', result);
   if (effect.kind === 'identify')
     return report({ kind: 'identity', runId: effect.run.runId, answer: identity(effect.run.sender.id) });

@@ -105,8 +105,8 @@ function withDataDecoded(payload) {
     : payload;
 }
 
-/** Payloads of every kind, by a name that begins with their source. Each address in them leads to `origin`. */
-export async function samplePayloads(origin) {
+/** Payloads of every kind, by a name that begins with their source. */
+export async function samplePayloads() {
   const bySource = {
     slack: [
       ...(await sentDuring(actInSlack)),
@@ -116,8 +116,12 @@ export async function samplePayloads(origin) {
     gchat: [...(await sentDuring(actInGchat)), ...recordedInGchat()].map(withDataDecoded),
     webhook: [{ room: 'C1', key: 'k', title: 'Sales', items: [{ price: 1 }] }],
   };
-  const local = (payload) => JSON.parse(JSON.stringify(payload).replace(/\w+:\/\/[^/"\\|>\s]*\/?/g, `${origin}/`));
   return Object.fromEntries(
-    Object.entries(bySource).flatMap(([source, all]) => all.map((one, index) => [`${source} ${index}`, local(one)])),
+    Object.entries(bySource).flatMap(([source, all]) => all.map((one, index) => [`${source} ${index}`, one])),
   );
+}
+
+/** A run fetches the files that a message names, so every address must lead to the simulator. */
+export function withAddressesAt(origin, payload) {
+  return JSON.parse(JSON.stringify(payload).replace(/\w+:\/\/[^/"\\|>\s]*\/?/g, `${origin}/`));
 }

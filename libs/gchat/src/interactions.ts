@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Message, Space, Thread, User } from './wire.ts';
 
-const Parameters = z.object({ parameters: z.record(z.string(), z.unknown()).optional() });
+const Parameters = z.object({ parameters: z.record(z.string(), z.string().catch('')).optional() });
 const Body = z.object({
   space: Space.optional(),
   message: Message.optional(),
