@@ -1,8 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { digestOf, isSameSignature } from '@onedoor/contracts';
 import { z } from 'zod';
-import { type Api, type ApiContext, ById, requireOpenDoor } from '../api-context.ts';
+import { type Api, type ApiContext, requireOpenDoor } from '../api-context.ts';
 import { Problem } from '../problem.ts';
+import { ById } from '../shapes.ts';
 
 // Signed as the Standard Webhooks specification says, so that its libraries can send them.
 
