@@ -2,7 +2,7 @@ import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { splitMarkdown } from './index.ts';
+import { splitMarkdown } from './split-markdown.ts';
 
 const bytes = (text) => Buffer.byteLength(text);
 const length = (text) => text.length;

@@ -8,7 +8,7 @@ import {
   type PostLimits,
 } from '@onedoor/contracts';
 import type { Decision as AnyDecision } from '@onedoor/log';
-import { splitMarkdown } from '@onedoor/markdown';
+import { splitInert } from '@onedoor/markdown';
 
 /** The fence stops appends, not requests. So a send starts only this soon after its record. */
 export const SEND_DEADLINE_MS = 2000;
@@ -51,7 +51,7 @@ export function cutToFit(
   atMost = Infinity,
 ): string[] {
   const { limit, measure } = policy.limits[to.platform]?.[format] ?? { limit: text.length };
-  return splitMarkdown(text, Math.min(limit, atMost), measure);
+  return splitInert(text, Math.min(limit, atMost), measure);
 }
 
 /** How long a post in doubt is left before it is looked for. A platform that let it time out may still be at work on it. */

@@ -1,3 +1,4 @@
+import { fuzzing } from '@onedoor/testing/fuzzing';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Pacer } from './pacer.ts';
@@ -27,7 +28,7 @@ test('wherever an answer is cut, what is shown only grows, and cannot ping a roo
         expect([text.isWellFormed(), text.startsWith(shown(answer.slice(0, cut - 1)))]).toEqual([true, true]);
       }
     }),
-    { numRuns: 50 },
+    fuzzing(50),
   );
 });
 

@@ -2,6 +2,7 @@ import {
   type Destination,
   type DigestRow,
   keyOfPlace,
+  keyOn,
   type PartRow,
   type Place,
   type PreviewRow,
@@ -52,5 +53,5 @@ export const digests: Table<DigestRow> = { name: 'digests' };
 export const keyOfLane: (to: Destination) => string = keyOfPlace;
 
 export function keyOfRoom({ platform, room }: Place): string {
-  return `${platform}:${room}`;
+  return keyOn(platform, room);
 }
