@@ -78,7 +78,10 @@ test('the package holds its licence and no sources, and depends on just what it 
   expect(await readdir(folder)).toEqual(expect.arrayContaining(['LICENSE', 'CHANGELOG.md', 'dist']));
   expect(await readdir(folder)).not.toContain('libs');
 
-  const imported = new Set();
+  expect(await readFile(join(folder, 'dist/third-party-licences.txt'), 'utf8')).toMatch(/^kysely\s+The MIT License/);
+
+  // The types of `onedoor/agent` import zod, whose code is in the bundle.
+  const imported = new Set(['zod']);
   for (const name of (await readdir(join(folder, 'dist'))).filter((file) => file.endsWith('.js'))) {
     const code = await readFile(join(folder, 'dist', name), 'utf8');
     for (const [, specifier] of code.matchAll(
