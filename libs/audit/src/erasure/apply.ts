@@ -1,6 +1,7 @@
 import { connectWithLock, type Database } from '@onedoor/db';
 import {
   type ErasureScope,
+  lastSequence,
   type Rebuild,
   readLedger,
   rebuild,
@@ -57,9 +58,10 @@ async function unnamed({ log, rules }: Stores, digests: Iterable<string>, about:
     if (content !== undefined && !about.has(address)) keep(JSON.stringify(content));
   };
   // The long read comes first, so that a file which is named meanwhile is found by the two short ones.
-  const head = await eachEvent(log, visit);
+  const head = await lastSequence(log);
+  await eachEvent(log, { head }, visit);
   const writers = rules.map(({ name }) => name);
   for await (const { json } of unreadCommands(log, writers)) keep(json);
-  await eachEvent(log, visit, head);
+  await eachEvent(log, { afterSequence: head, head: await lastSequence(log) }, visit);
   return [...left];
 }

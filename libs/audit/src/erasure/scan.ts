@@ -35,30 +35,30 @@ export function digestsIn(json: string): string[] {
   return json.match(DIGEST) ?? [];
 }
 
-/** Every event, oldest first, without the content that is already erased. Gives the last commit's sequence. */
+/** The events of these commits, oldest first, without the content that is already erased. */
 export async function eachEvent(
   log: Log,
+  { afterSequence = 0, head }: { afterSequence?: number; head: number },
   visit: (found: Located, address: number) => void,
-  afterSequence = 0,
-): Promise<number> {
+): Promise<void> {
   const { strikes } = await readLedger(log);
-  const head = await lastSequence(log);
   for await (const { sequence, subject, json } of readLog(log, afterSequence, head)) {
     const writer = writerOf(subject);
     for (const [index, event] of strikes.applyTo(parseCommit(sequence, json)).events.entries())
       visit({ event, writer, sequence }, addressOf(sequence, index));
   }
-  return head;
 }
 
 /** Finds the content that is picked. A trail also leads backwards, so the log is read until nothing more is learnt. */
 export async function scan(log: Log, sieve: Sieve): Promise<Found> {
   const stored = new Set(await log.files.list('file'));
+  // The same commits each time, or a busy log would always have more to learn from.
+  const head = await lastSequence(log);
   for (;;) {
     const before = sieve.size;
     const found: Found = { events: 0, struck: [], files: new Set() };
     let open: Stretch | undefined;
-    await eachEvent(log, (located, address) => {
+    await eachEvent(log, { head }, (located, address) => {
       const [erased, { content }] = [sieve.picks(located), located.event];
       if (content === undefined) return;
       if (!erased) {

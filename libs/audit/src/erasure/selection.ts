@@ -43,7 +43,7 @@ export class Selection implements Sieve {
       this.#copies.noteErased(event);
       return true;
     }
-    return this.#copies.includes(event) && isEarlier;
+    return isEarlier && this.#copies.includes(event);
   }
 
   #learn({ type, person, email, automation, automationId }: TrailEvent): void {
