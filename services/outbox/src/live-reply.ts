@@ -66,7 +66,9 @@ export class LiveReply {
     const { pacer, policy } = this.#around;
     while (await this.#untilChanged()) {
       if (pacer.admit(policy.previewsPerMinute())) return true;
-      await this.#wait(ADMISSION_RETRY_MS);
+      // Without looking at the text again, which means parsing it.
+      do await this.#wait(ADMISSION_RETRY_MS);
+      while (!this.#ending.signal.aborted && !pacer.hasRoom(policy.previewsPerMinute()));
     }
     return false;
   }

@@ -18,9 +18,13 @@ export class Pacer {
   }
 
   /** Openings are counted because each commits an answer to being an edit, and edits are scarcer than posts. */
-  admit(perMinute: number): boolean {
+  hasRoom(perMinute: number): boolean {
     this.#openedAtMs = this.#openedAtMs.filter((atMs) => atMs > Date.now() - MINUTE_MS);
-    if (this.isGivingWay || this.#openedAtMs.length >= perMinute) return false;
+    return !this.isGivingWay && this.#openedAtMs.length < perMinute;
+  }
+
+  admit(perMinute: number): boolean {
+    if (!this.hasRoom(perMinute)) return false;
     this.#openedAtMs.push(Date.now());
     return true;
   }

@@ -5,10 +5,13 @@ import { moduleDriver } from '../drivers/module.ts';
 import type { Ending, HostCalls, Job } from '../protocol.ts';
 import { artifactsOf, makeArtifact, withLinks } from './artifacts.ts';
 import type { Driver, Execution } from './execution.ts';
+import { PreviewQueue } from './preview-queue.ts';
 import { Steps } from './steps.ts';
 
 /** The coordinator knows that a run has left plan mode by this step. */
 const PLAN_STEP = 'plan';
+
+const previews = new PreviewQueue();
 
 /** The heavy ones load on first use. */
 async function driverFor(settings: DriverSettings): Promise<Driver> {
@@ -35,6 +38,7 @@ export async function execute(job: Job, host: HostCalls, aborter: AbortControlle
     await steps.settle();
     ending = { kind: 'failed', error: messageOf(error), permanent: isPermanent(error) };
   }
+  previews.forget(host);
   return steps.parked ? { kind: 'parked' } : ending;
 }
 
@@ -62,7 +66,7 @@ async function answer(job: Job, host: HostCalls, steps: Steps, aborter: AbortCon
       let afresh = true;
       return (text) => {
         if (text === '') return;
-        host.preview({ text, afresh }).catch(() => {});
+        previews.write(host, { text, afresh });
         afresh = false;
       };
     },

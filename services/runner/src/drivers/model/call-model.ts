@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelSettings, Usage } from '@onedoor/contracts';
-import { jsonSchema, type ModelMessage, streamText } from 'ai';
+import { generateText, jsonSchema, type ModelMessage, wrapLanguageModel } from 'ai';
 import type { RunnableTool } from '../../tools/runnable-tool.ts';
 import type { ToolCall } from '../../tools/toolbox.ts';
 import type { Execution } from '../../worker/execution.ts';
+import { collectingStream } from './collect-stream.ts';
 import { classify } from './faults.ts';
 import { languageModelOf } from './providers.ts';
 
@@ -75,8 +76,9 @@ async function streamOnce(
   settings: ModelSettings,
   { system, messages, tools, shown }: Prompt,
 ): Promise<Reply> {
-  const result = streamText({
-    model: await languageModelOf(settings),
+  const middleware = collectingStream(shown ? execution.openPreview() : undefined);
+  const result = await generateText({
+    model: wrapLanguageModel({ model: await languageModelOf(settings), middleware }),
     system,
     messages,
     // With no `execute`, the SDK hands each call back, and the loop that records them stays ours.
@@ -89,29 +91,23 @@ async function streamOnce(
     maxOutputTokens: settings.maxOutputTokens,
     maxRetries: 0,
     abortSignal: execution.context.signal,
-    // The default prints the error, with the request in it. It arrives in the stream too.
-    onError: () => {},
   });
 
-  const show = shown ? execution.openPreview() : undefined;
-  const calls: ToolCall[] = [];
-  let text = '';
-  for await (const part of result.fullStream) {
-    if (part.type === 'error') throw part.error;
-    if (part.type === 'text-delta') {
-      text += part.text;
-      show?.(part.text);
-    } else if (part.type === 'tool-call') {
-      calls.push({ toolCallId: part.toolCallId, toolName: part.toolName, input: part.input, invalid: part.invalid });
-    } else if (part.type === 'finish-step' && part.rawFinishReason !== undefined) {
-      const { inputTokens = 0, outputTokens = 0 } = part.usage;
-      const cost = (inputTokens * (settings.price?.input ?? 0) + outputTokens * (settings.price?.output ?? 0)) / 1e6;
-      const replied = calls.length > 0 ? (await result.response).messages.flatMap(asSentBack) : [];
-      const usage = { inputTokens, outputTokens, cost };
-      return { text, calls, messages: replied, finishReason: part.finishReason, usage };
-    }
-  }
-  throw new Error('its stream ended before the answer did');
+  const calls = result.toolCalls.map(({ toolCallId, toolName, input, invalid }) => ({
+    toolCallId,
+    toolName,
+    input,
+    invalid,
+  }));
+  const { inputTokens = 0, outputTokens = 0 } = result.usage;
+  const cost = (inputTokens * (settings.price?.input ?? 0) + outputTokens * (settings.price?.output ?? 0)) / 1e6;
+  return {
+    text: result.text,
+    calls,
+    messages: calls.length > 0 ? result.response.messages.flatMap(asSentBack) : [],
+    finishReason: result.finishReason,
+    usage: { inputTokens, outputTokens, cost },
+  };
 }
 
 /** Models write blank text before a call, and Anthropic refuses it when it comes back. */

@@ -1,14 +1,21 @@
 import type { ModelSettings } from '@onedoor/contracts';
-import type { LanguageModel } from 'ai';
+import type { wrapLanguageModel } from 'ai';
+import { LRUCache } from 'lru-cache';
+
+type LanguageModel = ReturnType<typeof wrapLanguageModel>;
+
+/** Making one builds and compiles the schemas that read its streams. */
+const models = new LRUCache<string, Promise<LanguageModel>, ModelSettings>({
+  max: 200,
+  memoMethod: (_key, _stale, { context }) => makeModel(context),
+});
+
+export function languageModelOf(settings: ModelSettings): Promise<LanguageModel> {
+  return models.memo(JSON.stringify(settings), { context: settings });
+}
 
 /** The key and the address are always stated, so that a provider never falls back on the environment's. */
-export async function languageModelOf({
-  provider,
-  id,
-  apiKey,
-  baseUrl,
-  headers,
-}: ModelSettings): Promise<LanguageModel> {
+async function makeModel({ provider, id, apiKey, baseUrl, headers }: ModelSettings): Promise<LanguageModel> {
   const at = (defaultUrl: string): { apiKey: string; baseURL: string; headers?: Record<string, string> } => ({
     apiKey: apiKey ?? 'none',
     baseURL: baseUrl ?? defaultUrl,
