@@ -9,6 +9,8 @@ import { type Onedoor, startOnedoor } from './systems/onedoor.ts';
 import { startPeer } from './systems/peer.ts';
 
 const ROUNDS = 3;
+/** V8 is still compiling until about then. */
+const WARM_UP_MS = 9000;
 
 export interface BenchOptions {
   systems: readonly SystemName[];
@@ -20,8 +22,9 @@ export interface Bench {
   scope: Scope;
   quick: boolean;
   rounds: number;
-  /** How long a round of load lasts, and so does a warm-up. */
+  /** How long a round of load lasts. */
   roundMs: number;
+  warmUpMs: number;
   /** The Onedoor that measures share, warmed up. */
   onedoor(): Promise<Onedoor>;
   /** Every system to compare, warmed up. Each idles while another is timed. */
@@ -36,14 +39,14 @@ export async function createBench(scope: Scope, { systems, quick, profileDir }: 
   await mkdir(DATA_DIR, { recursive: true });
   const runDir = await mkdtemp(join(DATA_DIR, 'run-'));
   scope.defer(() => rm(runDir, { recursive: true }));
-  const roundMs = quick ? 1000 : 3000;
+  const [roundMs, warmUpMs] = quick ? [1000, 1000] : [3000, WARM_UP_MS];
 
   async function placeFor(name: string): Promise<Place> {
     await mkdir(join(runDir, name));
     return { scope, dir: join(runDir, name) };
   }
   async function warmedUp<Started extends System>(system: Started): Promise<Started> {
-    await turnsPerSecond(system.slack.turn, roundMs);
+    await turnsPerSecond(system.slack.turn, warmUpMs);
     return system;
   }
   const freshOnedoor: Bench['freshOnedoor'] = async (name, agent, config) =>
@@ -66,6 +69,7 @@ export async function createBench(scope: Scope, { systems, quick, profileDir }: 
     quick,
     rounds: quick ? 1 : ROUNDS,
     roundMs,
+    warmUpMs,
     onedoor,
     systems: () => (all ??= startAll()),
     freshOnedoor,

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { createBench } from './bench.ts';
+import { elapsedMs } from './load.ts';
 import { MEASURES } from './measures/index.ts';
 import { formatReport, type Row } from './report.ts';
 import { withScope } from './scope.ts';
@@ -21,7 +22,8 @@ try {
     for (const [name, measure] of Object.entries(MEASURES)) {
       if (only && !only.includes(name)) continue;
       console.error(`Measuring ${name}…`);
-      rows.push(...(await measure(bench)));
+      const tookMs = await elapsedMs(async () => rows.push(...(await measure(bench))));
+      console.error(`  It took ${Math.round(tookMs / 1000)} s.`);
     }
   });
   // Only now that every system has stopped is it certain that no second reply came late.

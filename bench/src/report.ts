@@ -11,6 +11,8 @@ export interface Row {
   ratio?: { of: string; value: number };
   /** For the ratio if there is one, else for the median. */
   target?: Target;
+  /** Printed under the table. */
+  note?: string;
 }
 
 const figure = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
@@ -29,6 +31,7 @@ export function formatReport(rows: Row[], { quick, profiled }: { quick: boolean;
     ...(profiled ? ['The profiler slowed Onedoor down.'] : []),
     '',
     ...table.map((cells) => `| ${cells.join(' | ')} |`),
+    ...rows.flatMap(({ note }) => (note ? ['', note] : [])),
   ].join('\n');
 }
 

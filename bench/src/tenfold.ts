@@ -5,6 +5,8 @@ import { type Exchange, timeToReply } from './slack/driver.ts';
 import { CAN_READ_USAGE, forgetPeaks, peakMb, residentMb } from './systems/usage.ts';
 
 const GROWTH = 10;
+/** Halfway, as a ratio, to growth by the square. The smaller input partly fits in memory that a process has spare. */
+const MAX_MEMORY_GROWTH = 30;
 /** Enough to load all the code that the route needs. */
 const WARM_UP_BYTES = 1000;
 
@@ -16,7 +18,7 @@ export interface Tenfold {
   titles: { large: string; small: string; slack: string };
 }
 
-/** Ten times the bytes should take at most ten times as long, and as much more memory, through Slack and the API. */
+/** Time and memory should grow in step with the bytes, through Slack and the API. */
 export async function tenfold(bench: Bench, { name, agent, exchangeOf, bytes, titles }: Tenfold): Promise<Row[]> {
   const onedoor = await bench.freshOnedoor(name, agent);
   const sizes = [bytes / GROWTH, bytes] as const;
@@ -27,9 +29,14 @@ export async function tenfold(bench: Bench, { name, agent, exchangeOf, bytes, ti
 
   const rows: Row[] = [];
   for (const [route, ask] of Object.entries(routes)) {
-    const addRow = (what: string, unit: string, [small, samples]: readonly [number[], number[]]): void => {
+    const addRow = (
+      what: string,
+      unit: string,
+      atMost: number,
+      [small, samples]: readonly [number[], number[]],
+    ): void => {
       const ratio = ratioOf(`to ${titles.small}`, samples, small);
-      rows.push({ what: `${titles.large} ${route}${what}`, samples, unit, ratio, target: { atMost: GROWTH } });
+      rows.push({ what: `${titles.large} ${route}${what}`, samples, unit, ratio, target: { atMost } });
     };
     // On new processes, since one that has handled a large input keeps the memory, and would seem to need none.
     async function addedMb(size: number): Promise<number> {
@@ -42,10 +49,11 @@ export async function tenfold(bench: Bench, { name, agent, exchangeOf, bytes, ti
       await ask(exchangeOf(size));
       return peakMb(pid) - beforeMb;
     }
-    if (CAN_READ_USAGE) addRow(': what it adds to peak memory', 'MB', await interleave(1, sizes, addedMb));
+    if (CAN_READ_USAGE)
+      addRow(': what it adds to peak memory', 'MB', MAX_MEMORY_GROWTH, await interleave(1, sizes, addedMb));
     const timeOf = (size: number): Promise<number> => ask(exchangeOf(size));
     await interleave(1, sizes, timeOf);
-    addRow('', 'ms', await interleave(bench.rounds, sizes, timeOf));
+    addRow('', 'ms', GROWTH, await interleave(bench.rounds, sizes, timeOf));
   }
   await onedoor.stop();
   return rows;

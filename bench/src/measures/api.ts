@@ -10,7 +10,7 @@ export const api: Measure = async (bench) => {
   const apiTurn: Turn = () => ask(nextEcho());
   const rate = (turn: Turn): Promise<number> => turnsPerSecond(turn, bench.roundMs / 2);
 
-  await rate(apiTurn);
+  await turnsPerSecond(apiTurn, bench.warmUpMs);
   const [samples, slack] = await interleave(bench.rounds, [apiTurn, onedoor.slack.turn], rate);
   const what = `${IN_FLIGHT} turns in flight through \`POST /api/v1/runs\``;
   return [{ what, samples, unit: 'turns/s', ratio: ratioOf('to its Slack turns', samples, slack) }];

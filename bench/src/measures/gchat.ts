@@ -13,7 +13,7 @@ export const gchat: Measure = async (bench) => {
   const turns = [createGchatTurn(onedoor.url, standIn, bench.scope), onedoor.slack.turn] as const;
   const rate = (turn: Turn): Promise<number> => turnsPerSecond(turn, bench.roundMs);
 
-  for (const turn of turns) await rate(turn);
+  for (const turn of turns) await turnsPerSecond(turn, bench.warmUpMs);
   const [samples, slack] = await interleave(bench.rounds, turns, rate);
   await onedoor.stop();
   const ratio = ratioOf('to its Slack turns', samples, slack);

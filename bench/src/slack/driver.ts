@@ -12,8 +12,11 @@ export interface Exchange {
 }
 
 export interface Driver {
-  /** Mentions the bot in a new thread. Both times are counted from the sending. */
-  mention(exchange: Exchange): { acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
+  /** Mentions the bot, by default in a new thread. Both times are counted from the sending. */
+  mention(
+    exchange: Exchange,
+    thread?: string,
+  ): { thread: string; acknowledgedMs: Promise<number>; repliedMs: Promise<number> };
   /** Mentions the bot, and gives the thread once that is acknowledged. No reply may come until it is expected. */
   send(text: string, thread?: string): Promise<string>;
   /** An echoed mention, timed to its reply. */
@@ -38,11 +41,12 @@ export function createDriver(title: string, url: string, { replies, host }: Stan
     post(pool, '/slack/events', headers, body).catch((error: Error) => {
       throw new Error(`${title} did not acknowledge a mention. ${error.message}`);
     });
-  const mention: Driver['mention'] = ({ text, answer, attachment }) => {
-    const webhook = signedMention(text, { fileUrl: attachment && host(attachment) });
+  const mention: Driver['mention'] = ({ text, answer, attachment }, thread) => {
+    const webhook = signedMention(text, { thread, fileUrl: attachment && host(attachment) });
     const startMs = performance.now();
     return {
-      repliedMs: replies.expect(webhook.ts, answer).then((atMs) => atMs - startMs),
+      thread: webhook.thread,
+      repliedMs: replies.expect(webhook.thread, answer).then((atMs) => atMs - startMs),
       acknowledgedMs: deliver(webhook).then(() => performance.now() - startMs),
     };
   };
@@ -51,7 +55,7 @@ export function createDriver(title: string, url: string, { replies, host }: Stan
     async send(text, thread) {
       const webhook = signedMention(text, { thread });
       await deliver(webhook);
-      return thread ?? webhook.ts;
+      return webhook.thread;
     },
     turn: () => timeToReply(mention(nextEcho())),
     async reconnect(connections) {

@@ -9,7 +9,7 @@ export const BOT_USER = 'UBOT';
 const PEOPLE = 20;
 
 export interface Webhook {
-  ts: string;
+  thread: string;
   headers: Record<string, string>;
   body: string;
 }
@@ -59,5 +59,5 @@ export function signedMention(text: string, { thread, fileUrl }: Extras = {}): W
     'x-slack-request-timestamp': String(seconds),
     'x-slack-signature': `v0=${digest}`,
   };
-  return { ts, headers, body };
+  return { thread: thread ?? ts, headers, body };
 }

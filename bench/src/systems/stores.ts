@@ -4,10 +4,17 @@ import pg from 'pg';
 import { untilCounted } from '../until.ts';
 import type { Onedoor } from './onedoor.ts';
 
-export async function queryNumber(onedoor: Onedoor, text: string): Promise<number> {
+export async function withDatabase<Result>(
+  onedoor: Onedoor,
+  work: (client: pg.Client) => Promise<Result>,
+): Promise<Result> {
   const client = new pg.Client((await onedoor.stores()).databaseUrl);
   await client.connect();
-  const { rows } = await client.query({ text, rowMode: 'array' }).finally(() => client.end());
+  return work(client).finally(() => client.end());
+}
+
+export async function queryNumber(onedoor: Onedoor, text: string): Promise<number> {
+  const { rows } = await withDatabase(onedoor, (client) => client.query({ text, rowMode: 'array' }));
   return Number(rows[0]?.[0]);
 }
 

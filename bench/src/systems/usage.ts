@@ -50,6 +50,8 @@ export function nodePidsUnder(rootPid: number): number[] {
   return pids;
 }
 
+export const titleOf = (pid: number): string => procFile(pid, 'cmdline');
+
 export interface CpuPercent {
   node: number;
   /** NATS and Postgres. */
@@ -78,10 +80,9 @@ function megabytesOf(pid: number, field: string): number {
   return Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(procFile(pid, 'status'))?.[1] ?? 0) / 1024;
 }
 
-export const residentMbOf = (pid: number): number => megabytesOf(pid, 'VmRSS');
-
 /** Of all the Node processes. Pages that they share count once for each. */
-export const residentMb = (rootPid: number): number => sum(nodePidsUnder(rootPid).map(residentMbOf));
+export const residentMb = (rootPid: number): number =>
+  sum(nodePidsUnder(rootPid).map((pid) => megabytesOf(pid, 'VmRSS')));
 
 /** Each Node process's own peak, added up, so never less than the true one. The kernel keeps them, and misses none. */
 export const peakMb = (rootPid: number): number => sum(nodePidsUnder(rootPid).map((pid) => megabytesOf(pid, 'VmHWM')));
