@@ -51,8 +51,26 @@ function liveMentionsIn(platform, post) {
   return [...(text.match(tokens) ?? []), ...words];
 }
 
+/** A fence ends its line, since that line is repeated where a code block is cut. */
 const FRAGMENTS = [
-  ...['word', ' ', '\n', '\n\n', '\r\n', '> ', '- ', '`', '\n```\n', '\n~~~js\n', '**', '\\', '"', '\u0001', '😀', 'é'],
+  ...[
+    'word',
+    ' ',
+    '\n',
+    '\n\n',
+    '\r\n',
+    '> ',
+    '- ',
+    'a`',
+    '\n```\n',
+    '\n~~~js\n',
+    '**',
+    '\\',
+    '"',
+    '\u0001',
+    '😀',
+    'é',
+  ],
   ...['<', '>', '&', '|', '@', '[a](https://example.com)', '<https://example.com|', 'https://example.com/'],
   ...['<!here>', '<!channel|', '<!subteam^S1|', '@here', '@channel', '@channels', 'ann@here.com', '&lt;!here'],
   ...['<users/all>', '<users/1>', '<chat-user data-email="a@example.com">'],
@@ -72,12 +90,6 @@ const answers = fc.array(stretch, { minLength: 1, maxLength: 8 }).map((stretches
   return stretches.map(write).join('');
 });
 
-/** A code block that was cut is opened again, with the rest of its first line. */
-function withoutReopenedFence(text, index, texts) {
-  const [line, fence] = /^[ >]*((?:`{3}|~{3}).*)/.exec(text) ?? [];
-  return fence && texts.slice(0, index).some((earlier) => earlier.includes(fence)) ? text.slice(line.length) : text;
-}
-
 test.each(Object.keys(LIMITS))(
   'on %s any answer is posted whole, in order, within the limits, and inert',
   (platform) => {
@@ -85,7 +97,7 @@ test.each(Object.keys(LIMITS))(
     fc.assert(
       fc.property(answers, refusals, (answer, refused) => {
         const posts = postsOf(platform, answer, refused);
-        const texts = posts.map(({ text }) => text).map(withoutReopenedFence);
+        const texts = posts.map(({ text }) => text);
         expect(texts.join('').match(NUMBERED).join('')).toBe(answer.match(NUMBERED).join(''));
         for (const post of posts) {
           const { limit, measure = (text) => text.length } = LIMITS[platform][post.format];
