@@ -104,6 +104,18 @@ test("a reply under a scheduled post continues from that post, in that thread's 
   expect([turns[0] === turns[1], turns[0] === post]).toEqual([true, false]);
 });
 
+test('a reply under the last part of a long post is heard too', async () => {
+  const onedoor = shared.current;
+  onedoor.slack.addChannel({ id: 'CLONG', name: 'long', members: ['UBOT', 'UANN', 'UBOB'] });
+  await create('long', { task: `Opening. ${'word '.repeat(3000)}Closing.`, to: [{ slack: 'CLONG' }] });
+  await runNow('long');
+  const { ts: threadTs, text } = await postIn('CLONG', 'Closing.');
+  expect(text).not.toContain('Opening.');
+  await waitFor(async () => (await onedoor.events('thread.opened')).some(({ thread }) => thread.endsWith(threadTs)));
+  await onedoor.say('why?', { channel: 'CLONG', user: 'UBOB', threadTs });
+  expect((await onedoor.replies(threadTs, 1, 'CLONG'))[0]).toMatch(/^why\? \| attended/);
+});
+
 test('a switch by hand stands over the file, is reported, and can be reverted', async () => {
   const onedoor = shared.current;
   await enable('report', undefined, false);

@@ -1,4 +1,5 @@
 import type { OutboxEvent, PartRow, PostFormat, PostResult } from '@onedoor/contracts';
+import { POST_ID_PREFIX } from '@onedoor/contracts';
 import { advance, isNewPost } from './advance.ts';
 import { updateCards } from './cards.ts';
 import {
@@ -18,7 +19,7 @@ const MIN_RECUT_LENGTH = 500;
 /** The reply links to the file, so its upload may not hold up the thread for long. */
 const MAX_UPLOAD_TRIES = 6;
 
-type Landing = Extract<OutboxEvent, { type: 'part.sent' }>['first'];
+type Landing = Pick<Extract<OutboxEvent, { type: 'part.sent' }>, 'first' | 'later'>;
 
 export interface PartResult {
   partId: string;
@@ -31,7 +32,7 @@ export function takeResult({ partId, tries, outcome }: PartResult, decision: Dec
   const part = decision.need(parts, partId);
   if (part.tries !== tries || (part.status !== 'sending' && part.status !== 'checking')) return;
   if (outcome.kind === 'sent') {
-    decision.emit({ type: 'part.sent', partId, messageId: outcome.messageId, first: landing(part, outcome.room) });
+    decision.emit({ type: 'part.sent', partId, messageId: outcome.messageId, ...landing(part, outcome.room) });
     if (part.card) updateCards(part.card.approvalId, decision, policy);
   } else if (outcome.kind === 'staged') decision.emit({ type: 'part.staged', partId, fileId: outcome.fileId });
   else if ('cause' in outcome && isDispensable(part, outcome.kind)) {
@@ -97,8 +98,9 @@ function takeSetback(part: PartRow, outcome: Setback, decision: Decision, policy
 }
 
 function landing({ partId, deliveryId, runId, to, movedTo }: PartRow, room = movedTo ?? to.room): Landing {
-  if (partId !== `${deliveryId}.0`) return undefined;
-  return { deliveryId, runId, place: { platform: to.platform, workspace: to.workspace, room, thread: to.thread } };
+  const place = { platform: to.platform, workspace: to.workspace, room, thread: to.thread };
+  if (partId === `${deliveryId}.0`) return { first: { deliveryId, runId, place } };
+  return deliveryId.startsWith(POST_ID_PREFIX) ? { later: { deliveryId, runId, place } } : {};
 }
 
 function holdRoom({ to }: PartRow, waitMs: number, decision: Decision): void {
