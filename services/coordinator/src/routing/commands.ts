@@ -26,5 +26,8 @@ export function releaseHeld(person: string, answer: IdentityAnswer, decision: De
   if (!inputs) return;
   recordIdentity(decision, person, answer);
   decision.emit({ type: 'input.released', person });
-  for (const input of inputs) decideInput(input, decision);
+  for (const { trace, ...input } of inputs) {
+    decision.resumeTrace(trace);
+    decideInput(input, decision);
+  }
 }

@@ -17,13 +17,13 @@ export const routingEvolvers = {
   'thread.muted': ({ thread }, rows) => rows.patch(threads, thread, { muted: true }),
   'chain.changed': ({ thread, depth }, rows) =>
     depth > 0 ? rows.put(chains, thread, { depth }) : rows.delete(chains, thread),
-  'input.held'({ place: { platform, workspace }, sender: id, content, atMs }, rows) {
+  'input.held'({ place: { platform, workspace }, sender: id, content, atMs, trace }, rows) {
     const { inputs = [], sinceMs = atMs } = rows.get(held, idOfSender(platform, id)) ?? {};
     const question = { platform, workspace, id };
     rows.put(held, idOfSender(platform, id), {
       question,
       sinceMs,
-      inputs: content ? [...inputs, content.input] : inputs,
+      inputs: content ? [...inputs, { ...content.input, trace }] : inputs,
     });
   },
   'input.released': ({ person }, rows) => rows.delete(held, person),

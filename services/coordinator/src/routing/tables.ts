@@ -38,8 +38,15 @@ export interface Identification {
   question: IdentityQuestion;
 }
 
+interface HeldRow {
+  question: IdentityQuestion;
+  sinceMs: number;
+  /** Each with the trace that it came in, where tracing is on. */
+  inputs: (ChatInput & { trace?: string })[];
+}
+
 /** By sender: what waits for the platform to say who they are. */
-export const held: Table<{ question: IdentityQuestion; sinceMs: number; inputs: ChatInput[] }, Identification> = {
+export const held: Table<HeldRow, Identification> = {
   name: 'held',
   effect: ({ question, sinceMs }) => ({ id: `identify/${sinceMs}`, kind: 'identify-held', question }),
 };
