@@ -3,13 +3,13 @@ import { byType } from '@onedoor/log';
 import type { Decision } from '../decision.ts';
 import { runOfAttempt } from '../runs/tables.ts';
 import { takeClick } from '../steps/clicks.ts';
-import { pressStop } from './control.ts';
 import { enquire } from './enquiries.ts';
 import { recordIdentity } from './identity.ts';
 import { receiveMessage } from './receive-message.ts';
+import { stopThread } from './stop-thread.ts';
 import { held } from './tables.ts';
 
-const inputHandlers = { 'message.receive': receiveMessage, 'chat.click': takeClick, 'chat.stop': pressStop };
+const inputHandlers = { 'message.receive': receiveMessage, 'chat.click': takeClick, 'chat.stop': stopThread };
 const decideInput = byType<ChatInput, Decision, Outcome>(inputHandlers);
 
 export const chatHandlers = {

@@ -1,7 +1,8 @@
+import { keyOn } from '@onedoor/contracts';
 import type { SliceEvolvers } from '../decision.ts';
 import { runs } from '../runs/tables.ts';
 import { withRunAt } from './rate.ts';
-import { chains, held, idOfSender, keyOfRoute, people, rates, routes, threads } from './tables.ts';
+import { agentsOfThread, chains, held, idOfSender, people, rates, routes, threads } from './tables.ts';
 
 export const routingEvolvers = {
   // The reason is kept in the log, and in the command's outcome.
@@ -11,8 +12,16 @@ export const routingEvolvers = {
   'person.counted': ({ person, sentAtMs }, rows) =>
     rows.put(rates, person, withRunAt(rows.get(rates, person), sentAtMs)),
   'thread.joined'({ thread, agentId, bound, person }, rows) {
-    const { starter = person, crowded } = rows.get(threads, thread) ?? {};
-    rows.put(threads, thread, { agentId, bound, starter, crowded: crowded || starter !== person || undefined });
+    const old = rows.get(threads, thread);
+    const { starter = person, crowded } = old ?? {};
+    const others = old && agentsOfThread(old).filter((other) => other.agentId !== agentId || other.bound !== bound);
+    rows.put(threads, thread, {
+      agentId,
+      bound,
+      others: others?.length ? others : undefined,
+      starter,
+      crowded: crowded || starter !== person || undefined,
+    });
   },
   'thread.muted': ({ thread }, rows) => rows.patch(threads, thread, { muted: true }),
   'chain.changed': ({ thread, depth }, rows) =>
@@ -29,16 +38,16 @@ export const routingEvolvers = {
   'input.released': ({ person }, rows) => rows.delete(held, person),
   'run.briefed': ({ runId, content }, rows) => rows.patch(runs, runId, { earlier: content?.earlier }),
   'route.named'({ platform, room, name }, rows) {
-    const key = keyOfRoute(platform, room);
+    const key = keyOn(platform, room);
     rows.put(routes, key, { ...rows.get(routes, key), name });
   },
   'route.changed'({ platform, room, agentId }, rows) {
-    const key = keyOfRoute(platform, room);
+    const key = keyOn(platform, room);
     rows.put(routes, key, { ...rows.get(routes, key), agentId });
   },
   // The old id keeps its route, for a message that was sent just before the change.
   'route.moved'({ platform, room, to }, rows) {
-    const { agentId, name, firstId = room } = rows.get(routes, keyOfRoute(platform, room)) ?? {};
-    rows.put(routes, keyOfRoute(platform, to), { agentId, name, firstId });
+    const { agentId, name, firstId = room } = rows.get(routes, keyOn(platform, room)) ?? {};
+    rows.put(routes, keyOn(platform, to), { agentId, name, firstId });
   },
 } satisfies SliceEvolvers;

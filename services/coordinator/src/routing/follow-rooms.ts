@@ -1,6 +1,7 @@
 import type { BindingEvent, PresenceEvent } from '@onedoor/contracts';
+import { keyOn } from '@onedoor/contracts';
 import type { Decision } from '../decision.ts';
-import { keyOfRoute, routes } from './tables.ts';
+import { routes } from './tables.ts';
 
 export type RoomNews = BindingEvent | Extract<PresenceEvent, { type: 'room.joined' }>;
 
@@ -13,7 +14,7 @@ export function followRooms(event: RoomNews, decision: Decision): void {
   else if (event.type !== 'room.joined') {
     const agentId = event.type === 'room.bound' ? event.agentId : undefined;
     decision.emit({ type: 'route.changed', platform, room, agentId });
-  } else if (event.name && event.name !== decision.get(routes, keyOfRoute(platform, room))?.name) {
+  } else if (event.name && event.name !== decision.get(routes, keyOn(platform, room))?.name) {
     decision.emit({ type: 'route.named', platform, room, name: event.name });
   }
 }

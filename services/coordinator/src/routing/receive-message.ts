@@ -18,6 +18,7 @@ import { breakChain, CHAIN_ENDED, extendChain } from './bot-chain.ts';
 import { CONTROLS, controlWordOf, conversationOf } from './control.ts';
 import { hold } from './hold.ts';
 import { ignore } from './ignore.ts';
+import { stopThread } from './stop-thread.ts';
 import { findIdentity, held, idOfSender, threads } from './tables.ts';
 import { type Route, whoAnswers } from './who-answers.ts';
 import { offerToWorkflows } from './workflows.ts';
@@ -73,6 +74,9 @@ function answer(message: Received, route: Route, current: CurrentAgent, to: Dest
   const word = route.listening ? undefined : controlWordOf(route.words);
   if (word) {
     if (!allowed) return hold(message, decision);
+    // With no handle before it, it is for every agent in the thread.
+    if (word === 'stop' && route.words === message.content.text && decision.get(threads, route.thread)?.others)
+      return stopThread(message, decision, to);
     if (word === 'mute' && inThread) joinThread(message, route, current, senderId, decision);
     say(decision, to, CONTROLS[word](decision, { current, thread: route.thread, inThread, person }), current);
     return { result: { control: word } };

@@ -1,10 +1,12 @@
-import { type ChatInput, type IdentityQuestion, keyOfPlace, type Place } from '@onedoor/contracts';
+import { type ChatInput, type IdentityQuestion, keyOfPlace, keyOn, type Place } from '@onedoor/contracts';
 import type { RowReader, Table } from '@onedoor/log';
 
 export interface ThreadRow {
   agentId: string;
   /** It began in the agent's own room, so the desk answers in it. */
   bound?: boolean;
+  /** The other agents that have been in it, which may still be at work. */
+  others?: Pick<ThreadRow, 'agentId' | 'bound'>[];
   /** Whoever first brought an agent in. */
   starter?: string;
   /** The run whose scheduled post it began with, until someone replies. */
@@ -70,13 +72,14 @@ export function findIdentity(rows: RowReader & { nowMs: number }, person: string
   return row && row.validUntilMs > rows.nowMs ? row : undefined;
 }
 
-export function keyOfRoute(platform: string, room: string): string {
-  return `${platform}:${room}`;
-}
-
 export function keyOfThread(rows: RowReader, place: Place): string {
   return keyOfPlace({
     ...place,
-    room: rows.get(routes, keyOfRoute(place.platform, place.room))?.firstId ?? place.room,
+    room: rows.get(routes, keyOn(place.platform, place.room))?.firstId ?? place.room,
   });
+}
+
+/** The latest first. */
+export function agentsOfThread({ agentId, bound, others = [] }: ThreadRow): NonNullable<ThreadRow['others']> {
+  return [{ agentId, bound }, ...others];
 }

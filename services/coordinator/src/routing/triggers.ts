@@ -1,8 +1,15 @@
-import { applyFilter, type ChatMessage, type FilterFacts, type MessageFilter, triggersOf } from '@onedoor/contracts';
+import {
+  applyFilter,
+  type ChatMessage,
+  type FilterFacts,
+  keyOn,
+  type MessageFilter,
+  triggersOf,
+} from '@onedoor/contracts';
 import type { RowReader } from '@onedoor/log';
 import { type CurrentAgent, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
-import { findIdentity, idOfSender, keyOfRoute, routes } from './tables.ts';
+import { findIdentity, idOfSender, routes } from './tables.ts';
 
 /** The agents that listen anywhere, the default first. */
 function listeners(rows: RowReader): CurrentAgent[] {
@@ -12,7 +19,7 @@ function listeners(rows: RowReader): CurrentAgent[] {
 }
 
 function namesOfRoom(rows: RowReader, { platform, room }: ChatMessage['place']): string[] {
-  const { firstId = room, name } = rows.get(routes, keyOfRoute(platform, room)) ?? {};
+  const { firstId = room, name } = rows.get(routes, keyOn(platform, room)) ?? {};
   return name ? [room, firstId, `#${name.toLowerCase()}`] : [room, firstId];
 }
 

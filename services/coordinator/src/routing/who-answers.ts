@@ -1,7 +1,7 @@
-import { type AgentRow, type ChatMessage, type Place, triggersOf } from '@onedoor/contracts';
+import { type AgentRow, type ChatMessage, keyOn, type Place, triggersOf } from '@onedoor/contracts';
 import { agents, findAgent, settingsOf } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
-import { idOfSender, keyOfRoute, keyOfThread, routes, threads } from './tables.ts';
+import { idOfSender, keyOfThread, routes, threads } from './tables.ts';
 import { agentOfRoom, whoListens } from './triggers.ts';
 
 const OPENING_HANDLE = /^@?([a-z0-9][a-z0-9_-]{0,63})(?:[:,]\s*|\s+|$)/i;
@@ -34,7 +34,7 @@ export function whoAnswers(message: ChatMessage, rows: Decision): Routing {
   const { addressee, direct, content } = message;
   const place = placeOfReply(message);
   const called = !message.bot && (direct || addressee === 'us');
-  const room = rows.get(routes, keyOfRoute(place.platform, place.room));
+  const room = rows.get(routes, keyOn(place.platform, place.room));
   const key = keyOfThread(rows, place);
   const here = { place, thread: key, addressed: true, words: content.text };
   const listeningOr = (ignored: string): Routing => {
