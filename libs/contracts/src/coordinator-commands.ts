@@ -21,12 +21,14 @@ export const StepRequest = z.object({
   /** Needs approval, unless the config says otherwise. */
   sensitive: z.boolean(),
   input: z.unknown().optional(),
+  /** Why it cannot run at all. It is recorded as failed, and nobody is asked to approve it. */
+  mistake: z.string().optional(),
 });
 export type StepRequest = z.infer<typeof StepRequest>;
 
 /** `wait` parks the attempt. `settled` means that the step may not run, and that this is recorded in its place. */
 export type StepVerdict =
-  { verdict: 'go' | 'wait' } | { verdict: 'settled'; status: 'refused' | 'unknown'; reason: string };
+  { verdict: 'go' | 'wait' } | { verdict: 'settled'; status: 'failed' | 'refused' | 'unknown'; reason: string };
 
 export const StepResult = z.object({
   stepId: Id,

@@ -39,7 +39,7 @@ export function beginStep(command: Begin, decision: Decision): Outcome<StepVerdi
   const old = decision.get(steps, keyOfStep(command));
   const start = (awaiting: boolean): void =>
     decision.emit({ type: 'step.started', runId, stepId, kind, name, digest, awaiting, content: { input } });
-  const settle = (status: 'refused' | 'unknown', reason: string): Outcome<StepVerdict> => {
+  const settle = (status: 'failed' | 'refused' | 'unknown', reason: string): Outcome<StepVerdict> => {
     decision.emit({ type: 'step.finished', runId, stepId, status, content: { output: reason } });
     reportToolCall(decision, run, stepId);
     return { result: { verdict: 'settled', status, reason } };
@@ -55,6 +55,11 @@ export function beginStep(command: Begin, decision: Decision): Outcome<StepVerdi
   if (exceeded) {
     failRun(decision, run, exceeded);
     return refuse('limit_reached', exceeded);
+  }
+
+  if (command.mistake !== undefined) {
+    start(false);
+    return settle('failed', command.mistake);
   }
 
   // An approval holds for the very arguments that were shown, and no others.

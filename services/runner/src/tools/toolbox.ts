@@ -44,7 +44,7 @@ export async function openToolbox(execution: Execution, skills: Skill[]): Promis
         const mistake = tool
           ? `The arguments are not valid. ${parsed?.error ? prettifyError(parsed.error) : ''}`
           : 'There is no such tool.';
-        const harmless = { ...request, readOnly: true, idempotent: true, sensitive: false };
+        const harmless = { ...request, readOnly: true, idempotent: true, sensitive: false, mistake };
         return steps.run({ request: harmless, work: () => Promise.reject(new Error(mistake)) });
       }
       if (toolName === ASK_PERSON) return steps.askPerson(stepId, 'question', (input as { question: string }).question);
