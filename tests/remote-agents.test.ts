@@ -246,6 +246,18 @@ describe('an AG-UI agent', () => {
   });
 });
 
+test('a run that is cancelled while it waits has its task or its interrupts cancelled, and sends nothing more', async () => {
+  for (const [agent, text] of Object.entries({ a2a: 'book abandoned', agui: 'refund abandoned' })) {
+    const { run_id, status } = await run(agent, text, { headless: false });
+    expect(status).toBe('input-required');
+    await shared.current.api('POST', `/runs/${run_id}/cancel`);
+    await waitFor(async () => (await shared.current.events('farewell.ended')).some(({ runId }) => runId === run_id));
+  }
+  expect(a2a.got('book abandoned').map(({ taskId }) => a2a.cancelled.includes(taskId))).toEqual([true]);
+  const resumes = agui.got('refund abandoned').map(({ input }) => input.resume?.map(({ status }) => status) ?? []);
+  expect(resumes).toEqual([[], ['cancelled', 'cancelled']]);
+});
+
 describe('either kind', () => {
   const forBoth = (check) => () => forEach(Object.entries({ a2a, agui }), ([kind, server]) => check(kind, server));
 

@@ -166,6 +166,8 @@ export const CoordinatorEvent = z.discriminatedUnion('type', [
   }),
   event('run.parked', { runId, spentMs: Count }),
   event('run.reminded', { runId }),
+  event('farewell.started', { runId }),
+  event('farewell.ended', { runId }),
   event('preview.requested', PreviewFacts.shape),
   event('preview.ended', { previewId: Id, runId }),
   event('run.finished', {

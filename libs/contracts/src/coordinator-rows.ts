@@ -26,6 +26,8 @@ export interface RunRow extends RunFacts {
   retriedAs?: string;
   retries: number;
   losses: number;
+  /** It was cancelled with work open at its remote agent, and this is the try at saying so, from 1. */
+  farewell?: number;
   /** Its process died under it, so it now runs apart from healthy runs. */
   suspect?: boolean;
   crashesAlone?: number;

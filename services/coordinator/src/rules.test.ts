@@ -28,7 +28,12 @@ function coordinator() {
   };
   const send = (type, rest) => take({ kind: 'command', command: coordinatorRules.commands.parse({ type, ...rest }) });
   const settings = { admins: [], runsPerPersonPerMinute: 100, defaultAgent: 'atlas', platforms: [] };
-  const agents = { atlas: agent(), birch: agent(), closed: agent({ access: [] }) };
+  const agents = {
+    atlas: agent(),
+    birch: agent(),
+    closed: agent({ access: [] }),
+    far: agent({ driver: { baseDir: '/', a2a: { url: 'u' } } }),
+  };
   send('config.apply', { dryRun: false, definitions: { settings, types: {}, agents } });
 
   const from = (name, thread = 't') => ({ place: { ...ROOM, thread }, sender: name, outsider: false, direct: false });
@@ -83,4 +88,49 @@ test('a reply under any part of a scheduled post reaches its agent', () => {
   const later = { deliveryId: 'post_1', runId, place: ROOM };
   it.take({ kind: 'event', from: 'outbox', event: { type: 'part.sent', partId: 'post_1.1', messageId: 'p', later } });
   expect(it.status(it.say('bob', 'Why?', { thread: 'p', addressee: 'unstated' }))).toBe('running');
+});
+
+test('a call with invalid arguments fails at once, and is not put to an approver', () => {
+  const it = coordinator();
+  const call = { kind: 'tool', name: 'refund', input: {} };
+  expect(it.begin(it.say('ann', 'one', { thread: 'a' }), call).result).toEqual({ verdict: 'wait' });
+  const { result, events } = it.begin(it.say('ann', 'two', { thread: 'b' }), { ...call, mistake: 'No order.' });
+  expect(result).toEqual({ verdict: 'settled', status: 'failed', reason: 'No order.' });
+  expect(events.map(({ type }) => type)).toEqual(['step.started', 'step.finished']);
+});
+
+test.each([
+  [
+    'the Stop button stops every agent',
+    (it) => it.send('chat.stop', it.from('ann')),
+    ['cancelled', 'cancelled', 'cancelled'],
+  ],
+  [
+    '"stop" stops the agents that answer its sender',
+    (it) => it.say('bob', 'stop'),
+    ['running', 'cancelled', 'cancelled'],
+  ],
+  ['"stop" after a handle stops that agent', (it) => it.say('ann', 'birch stop'), ['running', 'running', 'cancelled']],
+])('in a thread with several at work, %s', (_name, stop, statuses) => {
+  const it = coordinator();
+  const runIds = ['closed', 'atlas', 'birch'].map((handle) => it.say('ann', `${handle} work`));
+  stop(it);
+  expect(runIds.map(it.status)).toEqual(statuses);
+});
+
+test("a remote agent's run that is cancelled between attempts is offered once more, and again if that is lost", () => {
+  const it = coordinator();
+  const runId = it.say('ann', 'far work');
+  const end = (attempt, ending) => it.send('attempt.end', { runId, attempt, ending }).events.map(({ type }) => type);
+  it.begin(runId, { kind: 'step', name: 'remote.message' });
+  end(1, { kind: 'lost' });
+  expect(it.send('run.cancel', { caller: OPERATOR, runId }).events.at(-1).type).toBe('farewell.started');
+  expect(it.begin(runId, { kind: 'step', name: 'remote.message', attempt: 2 }).refused).toBe('stale_attempt');
+  const failed = { kind: 'failed', error: 'Over.', permanent: true };
+  expect([end(1, failed), end(2, { kind: 'lost' }), end(3, failed)]).toEqual([
+    [],
+    ['farewell.started'],
+    ['farewell.ended'],
+  ]);
+  expect(it.status(runId)).toBe('cancelled');
 });

@@ -10,6 +10,7 @@ import { minutes } from './console/minutes.ts';
 import { overrideEvolvers, overrideTriggers } from './console/overrides.ts';
 import { retryEvolvers, retryRun } from './console/retry.ts';
 import type { Decision } from './decision.ts';
+import { endFarewell, farewellEvolvers } from './farewells.ts';
 import { configured, jobEvolvers } from './jobs/configured.ts';
 import { followPost, type PartSent, SCHEDULED_POST_MARKER, scheduledPostEvolvers } from './jobs/scheduled-posts.ts';
 import {
@@ -54,7 +55,7 @@ const commandHandlers: Handlers<CoordinatorCommand, Decision, Outcome | undefine
   'step.begin': beginStep,
   'step.finish': finishStep,
   'attempt.linger': requestPreview,
-  'attempt.end': endAttempt,
+  'attempt.end': (command, decision) => (endFarewell(command, decision) ? undefined : endAttempt(command, decision)),
   'approval.decide': decideApproval,
   'note.save': saveNote,
   'note.forget': forgetNote,
@@ -79,6 +80,7 @@ const evolvers: Evolvers<CoordinatorEvent> = {
   ...routingEvolvers,
   ...runEvolvers,
   ...previewEvolvers,
+  ...farewellEvolvers,
   ...stepEvolvers,
   ...noteEvolvers,
   ...jobEvolvers,

@@ -2,6 +2,7 @@ import { type Artifact, accountOf, isFinished, type RunEnding, type RunRow } fro
 import { isNamed, isOpenTo } from '../agents/access.ts';
 import { agentOfRun, definitions, isOvertaken } from '../agents/tables.ts';
 import type { Decision } from '../decision.ts';
+import { startFarewell } from '../farewells.ts';
 import { deliverAnswer, deliverFailure, notAllowed, sayForRun } from '../notices.ts';
 import { findIdentity, idOfSender } from '../routing/tables.ts';
 import { endPreview } from './previews.ts';
@@ -81,6 +82,7 @@ export function cancelRun(decision: Decision, run: RunRow, how: { person?: strin
   if (isFinished(run.status)) return;
   if (how.notice && run.addressed) sayForRun(decision, run, how.notice);
   finishRun(decision, run, 'cancelled', { error: how.notice }, how.person);
+  startFarewell(decision, run);
 }
 
 function finishRun(

@@ -27,6 +27,8 @@ export const runs: Table<RunRow, RunEffect> = {
   dueAtMs: (run) => run.retryAtMs,
   effect(run) {
     if (run.status === 'running') return { id: `attempt/${run.attempt}`, kind: 'attempt', run };
+    if (run.farewell)
+      return { id: `farewell/${run.farewell}`, kind: 'attempt', run: { ...run, attempt: run.attempt + run.farewell } };
     return run.gated ? { id: 'identify', kind: 'identify', run } : undefined;
   },
   announce: (run) => !run.to && (isFinished(run.status) || run.status === 'input-required'),
