@@ -6,6 +6,7 @@ import { connectLog } from '@onedoor/log';
 import { expect, onTestFinished, test } from 'vitest';
 import { JETSTREAM, natsServer } from './support/nats-servers.ts';
 import { silentLogger } from './support/stored.ts';
+import { spawnCli } from './support/processes.ts';
 import { output } from './support/tools.ts';
 
 async function open(url, files, replicas = 1) {
@@ -75,4 +76,6 @@ test('NATS is reached with a credentials file', async () => {
 
   expect(await open(address, { NATS_CREDS })).toBe('EVENTS');
   await expect(open(address, {})).rejects.toThrow(/Authorization/i);
+  const doctor = spawnCli(['doctor'], { cwd: await newFolder(), env: { NATS_URL: address, NATS_CREDS } });
+  expect((await doctor.closed).stdout).toMatch(/ok +NATS: version/);
 });

@@ -9,7 +9,7 @@ export function signIn(options: ClientOptions & { user?: string; config?: string
   const { user, config } = options;
   const holder: Caller = user ? { kind: 'person', email: parseFlag('--user', Email, user), member: true } : OPERATOR;
   return withClient(options, async ({ log, up }) => {
-    const url = up ? (up.publicUrl ?? up.url) : loadConfig({ file: config, runsAgents: false }).url;
+    const url = up ? (up.publicUrl ?? up.url) : loadConfig({ file: config, runsAgents: false, secrets: [] }).url;
     if (!url) throw new OnedoorError('cli.no_url', 'Set "url" in the config to the address of the console.');
     remark(`This link signs in ${user ? `as ${nameOfCaller(holder)}` : 'an admin'}. It works once, within an hour.`);
     print(signInLink(url, log.secrets, holder, Date.now()));

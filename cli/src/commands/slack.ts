@@ -31,7 +31,7 @@ function oauthOf({ slack, url }: Config): { clientId: string; clientSecret: stri
 
 export function printInstallLink(given: string, options: Options): Promise<void> {
   const workspace = parseFlag('The workspace', Workspace, given);
-  const { url } = oauthOf(loadConfig({ file: options.config, runsAgents: false }));
+  const { url } = oauthOf(loadConfig({ file: options.config, runsAgents: false, secrets: [] }));
   return withClient(options, async ({ log }) => {
     remark(`Give this to someone who may install apps in ${workspace}. It works there alone, for 24 hours.`);
     print(installLinkOf(url, log.secrets, workspace, Date.now()));
@@ -51,7 +51,7 @@ export function listWorkspaces(options: Options): Promise<void> {
 
 export function uninstall(given: string, options: Options): Promise<void> {
   const workspace = parseFlag('The workspace', Workspace, given);
-  const app = oauthOf(loadConfig({ file: options.config, runsAgents: false }));
+  const app = oauthOf(loadConfig({ file: options.config, runsAgents: false, secrets: ['slack.clientSecret'] }));
   return withClient(options, async ({ log, submit }) => {
     const installations = new Installations(log.secrets);
     await installations.follow();

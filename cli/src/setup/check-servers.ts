@@ -23,18 +23,22 @@ export async function checkServers(
     text: '"onedoor up" starts a private one',
   });
   const [nats, postgres, services] = await Promise.all([
-    natsUrl ? checkNats(natsUrl, rootKey) : { finding: ownServer('NATS'), log: undefined },
+    natsUrl ? checkNats(natsUrl, environment, rootKey) : { finding: ownServer('NATS'), log: undefined },
     databaseUrl ? checkPostgres(databaseUrl) : ownServer('Postgres'),
     up ? checkServices(up.url) : [],
   ]);
   return { findings: [nats.finding, postgres, ...services], log: nats.log };
 }
 
-async function checkNats(url: string, rootKey: string | undefined): Promise<{ finding: Finding; log?: Log }> {
+async function checkNats(
+  url: string,
+  files: Environment,
+  rootKey: string | undefined,
+): Promise<{ finding: Finding; log?: Log }> {
   const subject = 'NATS';
   try {
     const logger = createLogger('terminal').child({}, { level: 'silent' });
-    const log = await connectLog({ url, rootKey, logger, patienceMs: 0 });
+    const log = await connectLog({ url, files, rootKey, logger, patienceMs: 0 });
     return { finding: { subject, verdict: 'ok', text: `version ${log.nats.info?.version}` }, log };
   } catch (error) {
     const isUnused = /(store|stream) not found/.test(messageOf(error));
