@@ -18,17 +18,25 @@ export async function natsServer(config, { env = {}, storeDir = undefined } = {}
   const server = {
     address: `127.0.0.1:${port}`,
     output: '',
-    isHealthy: async () => (await fetch(`http://127.0.0.1:${monitorPort}/healthz`)).ok,
+    pid: undefined,
+    startedAtMs: 0,
+    monitor: async (path) => (await fetch(`http://127.0.0.1:${monitorPort}/${path}`)).json(),
+    /** Its own copy of each stream, by name. */
+    async streams() {
+      const { account_details: accounts = [] } = await server.monitor('jsz?streams=1&config=1');
+      return Object.fromEntries(accounts.flatMap(({ stream_detail: all = [] }) => all).map((one) => [one.name, one]));
+    },
     async start() {
       const place = ['--addr', '127.0.0.1', '--port', String(port), '--store_dir', storeDir ?? dir];
       child = spawn(program, ['--config', 'nats.conf', ...place, '--http_port', String(monitorPort)], {
         cwd: dir,
         env,
       });
+      Object.assign(server, { pid: child.pid, startedAtMs: Date.now() });
       exited = once(child, 'exit');
-      server.output = '';
+      const before = server.output.length;
       child.stderr.on('data', (text) => (server.output += text));
-      await waitFor(() => server.output.includes('Server is ready') || child.exitCode !== null);
+      await waitFor(() => server.output.includes('Server is ready', before) || child.exitCode !== null);
       if (child.exitCode !== null) throw new Error(server.output);
     },
     async stop(signal = 'SIGTERM') {
@@ -45,21 +53,3 @@ export async function natsServer(config, { env = {}, storeDir = undefined } = {}
 }
 
 export const JETSTREAM = 'jetstream { sync_interval: always, max_file_store: 100GB }';
-
-/** Three servers, by name. */
-export async function natsCluster() {
-  const routes = [await freePort(), await freePort(), await freePort()].map((port) => `127.0.0.1:${port}`);
-  const start = async (route, index) => [
-    `nats-${index}`,
-    await natsServer(`server_name: nats-${index}
-      ${JETSTREAM}
-      cluster { name: test, listen: "${route}", routes: [${routes.map((other) => `"nats://${other}"`)}] }`),
-  ];
-  const servers = Object.fromEntries(await Promise.all(routes.map(start)));
-  return {
-    servers,
-    url: Object.values(servers)
-      .map(({ address }) => `nats://${address}`)
-      .join(),
-  };
-}
