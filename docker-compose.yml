@@ -48,8 +48,10 @@ services:
       POSTGRES_USER: onedoor
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
     volumes: ["postgres:/var/lib/postgresql/data"]
+    # Over TCP, since the server that sets up a new volume listens only on its socket.
+    healthcheck: { test: [CMD, pg_isready, --host=127.0.0.1, --username=onedoor], interval: 5s, start_period: 30s }
 
-  # Sends the config's definitions, and ends.
+  # Sends the config's definitions, and ends. "docker compose run --rm apply COMMAND" runs any other command.
   apply:
     <<: *service
     build: .

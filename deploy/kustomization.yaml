@@ -12,6 +12,7 @@ configMapGenerator:
 resources:
   - kubernetes/apply.yaml
   - kubernetes/routes.yaml
+  - kubernetes/disruption-budgets.yaml
   - kubernetes/web.yaml
   - kubernetes/ingress-slack.yaml
   - kubernetes/ingress-gchat.yaml

@@ -80,6 +80,10 @@ async function expectToAnswer(onedoor, { apply, ...containers }, localise = (val
   const [seenByAgent] = await onedoor.replies(await onedoor.mention('hello'));
   expect(seenByAgent).toContain('MODEL_KEY');
   expect(seenByAgent).not.toMatch(/SECRET|TOKEN|NATS|DATABASE/);
+
+  // The docs run this in the web service's container, which has none of Slack's secrets.
+  const { stdout, stderr } = await spawn(['sign-in'], containers.web.env).closed;
+  expect(stdout, stderr).toMatch('http://127.0.0.1:4400/');
 }
 
 test('the compose file has no default password, and its commands answer with the secrets that each is given', async (context) => {
@@ -126,6 +130,8 @@ test('the Kubernetes manifests give each service probes and a second replica, an
       ? { NATS_URL, DATABASE_URL, ONEDOOR_SECRET: PASSWORDS.ONEDOOR_SECRET }
       : groups[name.replace('onedoor-', '')];
 
+  const selectorsOf = (kind) => ofKind(kind).map(({ spec }) => spec.selector);
+  expect(selectorsOf('PodDisruptionBudget')).toEqual(selectorsOf('Deployment'));
   const [scaler] = ofKind('HorizontalPodAutoscaler');
   for (const { metadata, spec } of ofKind('Deployment')) {
     expect(metadata.name === scaler.spec.scaleTargetRef.name ? scaler.spec.minReplicas : spec.replicas).toBe(2);

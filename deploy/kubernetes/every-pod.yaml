@@ -19,7 +19,9 @@ spec:
             limits: { memory: 2Gi }
           volumeMounts:
             - { name: config, mountPath: /config, readOnly: true }
+            - { name: nats, mountPath: /nats, readOnly: true }
             - { name: tmp, mountPath: /tmp }
       volumes:
         - { name: config, configMap: { name: onedoor-config } }
+        - { name: nats, secret: { secretName: onedoor-nats, optional: true } }
         - { name: tmp, emptyDir: {} }

@@ -10,6 +10,8 @@ spec:
       containers:
         - name: onedoor
           args: [serve, web, --host=0.0.0.0, --port=4400, --metrics-host=0.0.0.0, --metrics-port=9464]
+          # Requests still arrive until the proxy has heard that this pod is going.
+          lifecycle: { preStop: { exec: { command: [sleep, "5"] } } }
           env:
             - { name: NATS_URL, valueFrom: { secretKeyRef: { name: onedoor, key: NATS_URL } } }
             - { name: DATABASE_URL, valueFrom: { secretKeyRef: { name: onedoor, key: DATABASE_URL } } }
