@@ -5,8 +5,8 @@ import { nkeys } from '@nats-io/transport-node';
 import { connectLog } from '@onedoor/log';
 import { expect, onTestFinished, test } from 'vitest';
 import { JETSTREAM, natsServer } from './support/nats-servers.ts';
-import { silentLogger } from './support/stored.ts';
 import { spawnCli } from './support/processes.ts';
+import { silentLogger } from './support/stored.ts';
 import { output } from './support/tools.ts';
 
 async function open(url, files, replicas = 1) {
