@@ -81,5 +81,3 @@ export function submit<Result>(
 ): Promise<Result> {
   return submitTo(context, 'coordinator', body, idempotency);
 }
-
-export { ById } from './shapes.ts';
