@@ -1,36 +1,20 @@
-import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { call, inRounds } from '@onedoor/testing/model/simulator';
 import { waitFor } from '@onedoor/testing/wait-for';
-import { expect, onTestFinished, test } from 'vitest';
-import { shareModel, TOOLS } from './support/coworkers.ts';
-import { ANN, startOnedoor } from './support/onedoor.ts';
+import { expect, test } from 'vitest';
+import { startCollector } from './support/collector.ts';
+import { TOOLS } from './support/coworkers.ts';
+import { ANN, BOB, startOnedoor } from './support/onedoor.ts';
+import { shareOutside } from './support/outside.ts';
 import { freePort } from './support/processes.ts';
 import { serveAll } from './support/services.ts';
 
 const PRIVATE = 'a private matter';
-const model = await shareModel();
-
-/** Takes OTLP as JSON, on loopback. */
-async function startCollector() {
-  const plain = (attributes) => Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));
-  const spans = [];
-  const server = createServer(async (request, response) => {
-    for (const { resource, scopeSpans } of (await json(request)).resourceSpans) {
-      for (const span of scopeSpans.flatMap((scope) => scope.spans))
-        spans.push({ ...span, attributes: plain(span.attributes), resource: plain(resource.attributes) });
-    }
-    response.end('{}');
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { spans, url: `http://127.0.0.1:${server.address().port}` };
-}
+const outside = await shareOutside();
+const { model } = outside;
 
 test('one trace follows each message from its webhook to its reply, and neither spans nor logs hold its text', async () => {
-  const { spans, url } = await startCollector();
+  const { spans, lineOf, url } = await startCollector('json');
   const onedoor = await startOnedoor({
     start: false,
     config: {
@@ -63,7 +47,6 @@ test('one trace follows each message from its webhook to its reply, and neither 
   expect(new Set(traceIds).size).toBe(2);
   for (const [index, traceId] of traceIds.entries()) {
     const named = (name) => spans.find((span) => span.traceId === traceId && span.name === name);
-    const lineOf = (span) => (span ? [...lineOf(spans.find(({ spanId }) => spanId === span.parentSpanId)), span] : []);
     const path = () =>
       lineOf(named('outbox perform parts')).map(({ name, resource }) => [resource['service.name'], name]);
     await waitFor(() => path()[0]?.[1] === 'POST /slack/events');
@@ -103,6 +86,52 @@ test('one trace follows each message from its webhook to its reply, and neither 
   expect(JSON.parse(line)).toMatchObject({ level: 'warn', trace_id: failed.traceId, span_id: failed.spanId });
   await waitFor(() => onedoor.output.includes('left a promise rejected'));
   expect(JSON.stringify(spans) + onedoor.output).not.toContain(PRIVATE);
+});
+
+test('by default traces go as protobuf, and reach MCP servers and remote agents, each from its own held message', async () => {
+  const { spans, lineOf, url } = await startCollector('protobuf');
+  const { a2a, agui, mcp, drivers } = outside;
+  const agent = (driver) => ({ owner: ANN, access: [BOB], ...driver });
+  // The AG-UI agent picks its script by the first word, which is its handle.
+  const agents = { a2a: agent(drivers.a2a), echo: agent(drivers.agui), mcp: agent(drivers.mcp) };
+  const onedoor = await startOnedoor({
+    config: { agents },
+    env: { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_BSP_SCHEDULE_DELAY: '50' },
+  });
+  model.script = inRounds(call('all_echo', { message: PRIVATE }));
+
+  // A control word from someone unknown is held, and so is all that they send until Slack says who they are.
+  onedoor.slack.inject({ method: 'users.info', fault: { kind: 'delay', ms: 1500 } });
+  await onedoor.mention('mcp status');
+  const threads = await Promise.all(Object.keys(agents).map((id) => onedoor.mention(`${id} ${PRIVATE}`)));
+  for (const thread of threads) expect(await onedoor.replies(thread)).toEqual([expect.stringContaining(PRIVATE)]);
+  expect(await onedoor.events('input.held')).toHaveLength(4);
+
+  const toolCall = mcp.requests.find(({ body }) => body?.method === 'tools/call');
+  expect(toolCall.body.params._meta).toEqual({ traceparent: toolCall.headers.traceparent });
+  const sent = [
+    [a2a.requests.find(({ body }) => body?.params?.message), 'a2a', 'step'],
+    [agui.requests[0], 'echo', 'step'],
+    [toolCall, 'mcp', 'execute_tool all_echo'],
+  ];
+  const traceIds = new Set();
+  for (const [{ headers }, id, step] of sent) {
+    const [, traceId, spanId] = headers.traceparent.split('-');
+    const names = (isIt) =>
+      lineOf(spans.find((span) => span.traceId === traceId && isIt(span))).map(({ name }) => name);
+    await waitFor(() => names(({ name }) => name === 'outbox perform parts')[0] === 'POST /slack/events');
+    expect(names((span) => span.spanId === spanId)).toEqual([
+      ...['POST /slack/events', 'store message.receive', 'coordinator message.receive'],
+      ...[`invoke_agent ${id}`, step],
+    ]);
+    traceIds.add(traceId);
+  }
+  expect(traceIds.size).toBe(3);
+  expect(spans.find(({ name }) => name === 'chat simulated')).toMatchObject({
+    attributes: { 'gen_ai.operation.name': 'chat', 'gen_ai.usage.input_tokens': 100 },
+    resource: { 'service.name': 'onedoor' },
+  });
+  expect(onedoor.output).not.toContain('Could not export');
 });
 
 test('with no exporter no SDK is loaded and no trace is stored; metrics, on their own port, feed the dashboard and alerts', async () => {
