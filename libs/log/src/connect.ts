@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
@@ -41,6 +42,8 @@ export interface Log {
   connections: Connections;
   commands: CommandWriter;
   isConnected(): boolean;
+  /** Emits `disconnect`. Whatever was on its way to us at that moment is lost. */
+  link: EventEmitter<{ disconnect: [] }>;
   close(): Promise<void>;
 }
 
@@ -92,13 +95,18 @@ async function openLog(nats: NatsConnection, { storage, rewriting, rootKey, logg
   const bucket = await new Objm(nats).open(FILES, !rewriting);
   const sealed = await new Kvm(nats).open(SECRETS);
 
+  const link: Log['link'] = new EventEmitter();
+  link.setMaxListeners(0);
   let connected = true;
   void (async (): Promise<void> => {
     for await (const { type } of nats.status()) {
       if (type !== 'disconnect' && type !== 'reconnect') continue;
       connected = type === 'reconnect';
       if (connected) logger.info('Connected to NATS again');
-      else logger.warn('Lost the connection to NATS');
+      else {
+        logger.warn('Lost the connection to NATS');
+        link.emit('disconnect');
+      }
     }
   })();
 
@@ -111,6 +119,7 @@ async function openLog(nats: NatsConnection, { storage, rewriting, rootKey, logg
   return {
     ...parts,
     manager,
+    link,
     secrets: await Secrets.open(sealed, rootKey),
     connections: new Connections(await new Kvm(nats).open(CONNECTIONS)),
     commands: new CommandWriter(parts),

@@ -5,7 +5,8 @@ import { lastSequenceOf } from './commit.ts';
 import type { Log } from './connect.ts';
 import { unpack } from './payload.ts';
 
-const HEARTBEAT_MS = 500;
+/** A consumer on another server of a cluster can die unseen. On a lone server it dies with the connection. */
+const HEARTBEAT_MS = { cluster: 500, lone: 5000 };
 const RETRY_MS = 200;
 const PREFETCHED_MESSAGES = 32;
 const ABANDONED_AFTER_MS = 10_000;
@@ -19,7 +20,7 @@ export interface StoredMessage {
 
 /**
  * Yields a subject's messages in order, each once, until the signal ends it. The client's own ordered consumer can
- * stall for a minute after a server is killed, so on silence, an error or a gap this makes a new consumer.
+ * stall for a minute after a server is killed, so on silence, an error, a gap or a lost connection this makes a new one.
  */
 export async function* readSubject(
   log: Log,
@@ -31,6 +32,7 @@ export async function* readSubject(
     let messages: ConsumerMessages | undefined;
     const stop = (): void => messages?.stop();
     signal.addEventListener('abort', stop);
+    log.link.on('disconnect', stop);
     try {
       messages = await consume(log, from.stream, from.subject, position);
       if (signal.aborted) return;
@@ -48,6 +50,7 @@ export async function* readSubject(
       await sleep(RETRY_MS);
     } finally {
       signal.removeEventListener('abort', stop);
+      log.link.off('disconnect', stop);
       stop();
     }
   }
@@ -64,10 +67,12 @@ async function consume(log: Log, stream: string, subject: string, afterSequence:
     mem_storage: true,
     num_replicas: 1,
   });
+  const inCluster = log.nats.info?.cluster !== undefined;
+  const heartbeatMs = inCluster ? HEARTBEAT_MS.cluster : HEARTBEAT_MS.lone;
   const messages = await log.jetstream.consumers
     .getConsumerFromInfo(info)
-    .consume({ max_messages: PREFETCHED_MESSAGES, idle_heartbeat: HEARTBEAT_MS, abort_on_missing_resource: true });
-  void stopWhenStalled(messages, info.cluster && (() => lastSequenceOf(log, stream, subject)));
+    .consume({ max_messages: PREFETCHED_MESSAGES, idle_heartbeat: heartbeatMs, abort_on_missing_resource: true });
+  void stopWhenStalled(messages, inCluster ? () => lastSequenceOf(log, stream, subject) : undefined);
   return messages;
 }
 
