@@ -33,7 +33,7 @@ export function printInstallLink(given: string, options: Options): Promise<void>
   const workspace = parseFlag('The workspace', Workspace, given);
   const { url } = oauthOf(loadConfig({ file: options.config, runsAgents: false, secrets: [] }));
   return withClient(options, async ({ log }) => {
-    remark(`Give this to someone who may install apps in ${workspace}. It works there alone, for 24 hours.`);
+    remark(`Give this to someone who may install apps in ${workspace}. It works there alone, once, within 24 hours.`);
     print(installLinkOf(url, log.secrets, workspace, Date.now()));
   });
 }
