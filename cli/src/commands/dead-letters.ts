@@ -1,4 +1,5 @@
 import { keyOfPlace, type OutboxCommand } from '@onedoor/contracts';
+import { findDeadLetters } from '@onedoor/db';
 import { type ClientOptions, withClient } from '../client.ts';
 import { printTable, remark } from '../output.ts';
 
@@ -6,14 +7,8 @@ const MAX_LISTED = 1000;
 
 export function listDeadLetters(options: ClientOptions): Promise<void> {
   return withClient(options, async ({ db }) => {
-    const parts = await db
-      .selectFrom('parts')
-      .select('data')
-      .where('status', '=', 'dead')
-      .orderBy('key', 'desc')
-      .limit(MAX_LISTED)
-      .execute();
-    const rows = parts.map(({ data: part }) => [part.partId, keyOfPlace(part.to), part.runId ?? '', part.reason ?? '']);
+    const parts = await findDeadLetters(db, { limit: MAX_LISTED });
+    const rows = parts.map((part) => [part.partId, keyOfPlace(part.to), part.runId ?? '', part.reason ?? '']);
     printTable(['ID', 'TO', 'RUN', 'CAUSE'], rows, 'There are no dead letters.');
     if (rows.length === MAX_LISTED) remark(`These are the newest ${MAX_LISTED}.`);
   });

@@ -1,5 +1,5 @@
 import type { RunningService } from '@onedoor/contracts';
-import type { Database } from '@onedoor/db';
+import { countDeadLetters, type Database } from '@onedoor/db';
 import { type Log, STREAMS } from '@onedoor/log';
 import { type Reading, startMetrics } from '@onedoor/telemetry';
 import { type FastifyInstance, fastify } from 'fastify';
@@ -43,9 +43,6 @@ function readingsOf({ log, db, services }: Sources): Reading[] {
       where status in ('queued', 'running', 'input-required') group by status`.execute(db);
     return { queued: 0, running: 0, ...Object.fromEntries(rows.map(({ status, count }) => [status, count])) };
   };
-  const deadLetters = async (): Promise<number | undefined> =>
-    (await sql<{ count: number }>`select count(*)::int as count from parts where status = 'dead'`.execute(db)).rows[0]
-      ?.count;
 
   // What belongs to the whole system is reported by one leader, so that replicas are not added up.
   return [
@@ -76,7 +73,7 @@ function readingsOf({ log, db, services }: Sources): Reading[] {
       name: 'onedoor_dead_letters',
       help: 'Replies that could not be delivered.',
       label: 'service',
-      read: async () => (leads('outbox') ? { outbox: await deadLetters() } : {}),
+      read: async () => (leads('outbox') ? { outbox: await countDeadLetters(db) } : {}),
     },
   ];
 }

@@ -1,5 +1,6 @@
 export * from './automations.ts';
 export * from './database.ts';
+export * from './dead-letters.ts';
 export * from './definitions.ts';
 export * from './find-row.ts';
 export * from './joined-rooms.ts';

@@ -1,4 +1,5 @@
 import type { JoinedRoomRow } from '@onedoor/contracts';
+import { sql } from 'kysely';
 import type { Database } from './database.ts';
 
 /** The rooms that we are in, by name. */
@@ -11,4 +12,15 @@ export async function listJoinedRooms(db: Database, platform: string): Promise<J
     .orderBy('name')
     .execute();
   return rows.map(({ data }) => data);
+}
+
+/** The id and the `#name` of a joined room that is given by either. */
+export async function namesOfJoinedRoom(db: Database, room: string | undefined): Promise<string[]> {
+  if (room === undefined) return [];
+  const found = await db
+    .selectFrom('joined_rooms')
+    .select('data')
+    .where(sql<boolean>`'#' || name = ${room} or data->>'room' = ${room}`)
+    .executeTakeFirst();
+  return found ? [found.data.room, `#${found.data.name}`] : [room];
 }

@@ -77,14 +77,3 @@ export async function listExecutions(
   if (owner) query = query.where('owner', '=', owner);
   return (await query.orderBy('key', 'desc').limit(limit).execute()).map(({ data }) => data);
 }
-
-/** The id and the `#name` of a joined room that is given by either. */
-export async function namesOfJoinedRoom(db: Database, room: string | undefined): Promise<string[]> {
-  if (room === undefined) return [];
-  const found = await db
-    .selectFrom('joined_rooms')
-    .select('data')
-    .where(sql<boolean>`'#' || name = ${room} or data->>'room' = ${room}`)
-    .executeTakeFirst();
-  return found ? [found.data.room, `#${found.data.name}`] : [room];
-}

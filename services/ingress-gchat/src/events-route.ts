@@ -1,11 +1,8 @@
 import { messageOf, type Post } from '@onedoor/contracts';
 import { bodyOf, EVENTS_PATH, type Format, formatOf, readPayload, type TokenCheck } from '@onedoor/gchat';
-import type { Logger } from '@onedoor/telemetry';
+import { complainer, type Logger } from '@onedoor/telemetry';
 import type { FastifyInstance } from 'fastify';
 import { type Intake, takeNews, takePublished } from './take-news.ts';
-
-const COMPLAINT_INTERVAL_MS = 10_000;
-const MAX_COMPLAINTS_PER_INTERVAL = 20;
 
 export interface Entrance extends Intake {
   checkToken: TokenCheck;
@@ -69,19 +66,4 @@ function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** Anyone can reach this route, and must not be able to flood the log through it. */
-function complainer(logger: Logger): (status: number, reason: string) => void {
-  const said = new Set<string>();
-  let sinceMs = 0;
-  return (status, reason) => {
-    if (Date.now() - sinceMs > COMPLAINT_INTERVAL_MS) {
-      sinceMs = Date.now();
-      said.clear();
-    }
-    if (said.has(reason) || said.size >= MAX_COMPLAINTS_PER_INTERVAL) return;
-    said.add(reason);
-    logger.warn({ status }, reason);
-  };
 }

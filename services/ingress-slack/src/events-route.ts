@@ -1,9 +1,7 @@
 import { type SignedRequest, signatureFault } from '@onedoor/slack';
-import type { Logger } from '@onedoor/telemetry';
+import { complainer, type Logger } from '@onedoor/telemetry';
 import type { FastifyInstance } from 'fastify';
 import { type Intake, takePayload } from './take-payload.ts';
-
-const COMPLAINT_INTERVAL_MS = 10_000;
 
 export interface IngressOptions extends Intake {
   signingSecret(): string | undefined;
@@ -18,8 +16,7 @@ interface Answer {
 
 /** Slack's events, clicks and commands. A 200 means that it is on disk. */
 export async function slackEventsRoute(app: FastifyInstance, options: IngressOptions): Promise<void> {
-  const { logger } = options;
-  const complainedAtMs = new Map<number, number>();
+  const complain = complainer(options.logger);
 
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
@@ -32,11 +29,7 @@ export async function slackEventsRoute(app: FastifyInstance, options: IngressOpt
     };
     const isForm = /^application\/x-www-form-urlencoded/i.test(headers['content-type'] ?? '');
     const { status, text, isJson } = await answer(options, request, isForm);
-    // Anyone can reach this route, and must not be able to flood the log through it.
-    if (status !== 200 && Date.now() - (complainedAtMs.get(status) ?? 0) > COMPLAINT_INTERVAL_MS) {
-      complainedAtMs.set(status, Date.now());
-      logger.warn({ status }, text);
-    }
+    if (status !== 200) complain(status, text);
     reply.code(status).type(isJson ? 'application/json' : 'text/plain');
     return text;
   });

@@ -9,7 +9,7 @@ import {
   type StepVerdict,
   urlOfArtifact,
 } from '@onedoor/contracts';
-import { type Database, findRow, findSettledRun } from '@onedoor/db';
+import { countDeadLetters, type Database, findRow, findSettledRun } from '@onedoor/db';
 import type { RowWatcher } from '@onedoor/log';
 import { sql } from 'kysely';
 import mime from 'mime';
@@ -129,8 +129,7 @@ function kindOf(mediaType: string): Artifact['kind'] {
 }
 
 async function countState(db: Database): Promise<{ keys: number; deadLetters: number }> {
-  const { rows } = await sql<{ keys: number; deadLetters: number }>`select
-    (select count(*)::int from api_keys where data->>'revoked' is null) as keys,
-    (select count(*)::int from parts where status = 'dead') as "deadLetters"`.execute(db);
-  return rows[0] ?? { keys: 0, deadLetters: 0 };
+  const { rows } = await sql<{ keys: number }>`
+    select count(*)::int as keys from api_keys where data->>'revoked' is null`.execute(db);
+  return { keys: rows[0]?.keys ?? 0, deadLetters: await countDeadLetters(db) };
 }

@@ -1,4 +1,5 @@
 import { durationMsOfBand, keyOfPlace, type MinuteRow, minuteOf } from '@onedoor/contracts';
+import { findDeadLetters } from '@onedoor/db';
 import { rollCaller } from '@onedoor/log';
 import { z } from 'zod';
 import { requireAdmin } from '../access.ts';
@@ -90,10 +91,8 @@ export function operationRoutes(api: Api, context: ApiContext): void {
         response: { 200: pageOf(DeadLetter) },
       },
     },
-    async ({ query: { cursor = '~', limit } }) => {
-      const dead = db.selectFrom('parts').select('data').where('status', '=', 'dead');
-      const rows = await dead.where('key', '<', cursor).orderBy('key', 'desc').limit(limit).execute();
-      const items = rows.map(({ data: part }) => ({
+    async ({ query }) => {
+      const items = (await findDeadLetters(db, query)).map((part) => ({
         id: part.partId,
         to: keyOfPlace(part.to),
         run_id: part.runId ?? null,
@@ -101,7 +100,7 @@ export function operationRoutes(api: Api, context: ApiContext): void {
         text: (part.text ?? '').slice(0, 200).toWellFormed(),
         requested_at: new Date(part.requestedAtMs).toISOString(),
       }));
-      return { items, next_cursor: items[limit - 1]?.id ?? null };
+      return { items, next_cursor: items[query.limit - 1]?.id ?? null };
     },
   );
 
