@@ -1,8 +1,11 @@
-import { buffer } from 'node:stream/consumers';
-import type { ObjectStore } from '@nats-io/obj';
+import { Readable } from 'node:stream';
+import { type ObjectStore, setSha256Backend } from '@nats-io/obj';
 import { digestOf, OnedoorError } from '@onedoor/contracts';
 
 const CHUNK_BYTES = 512 * 1024;
+
+// The default hashes in JavaScript, which took most of the time of a large file.
+setSha256Backend('native');
 
 type Kind = 'file' | 'message';
 
@@ -44,7 +47,7 @@ export class Files {
 
   async find(digest: string): Promise<Buffer | undefined> {
     const found = await this.#store.get(digest);
-    return found ? buffer(found.data) : undefined;
+    return found ? Buffer.concat(await Readable.fromWeb(found.data).toArray()) : undefined;
   }
 
   async get(digest: string): Promise<Buffer> {

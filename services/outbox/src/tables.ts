@@ -21,13 +21,13 @@ export const parts: Table<PartRow, Effect> = {
 };
 
 /** The parts bound for one thread form a list through `next`. Only its head may be sent, which keeps their order. */
-export const lanes: Table<{ head: string; tail: string }> = { name: 'lanes' };
+export const lanes: Table<{ head: string; tail: string }> = { name: 'lanes', sparse: true };
 
 /** Rooms that a rate limit holds back. */
-export const holds: Table<{ untilMs: number }> = { name: 'holds' };
+export const holds: Table<{ untilMs: number }> = { name: 'holds', sparse: true };
 
 /** Rooms whose id has changed. */
-export const redirects: Table<{ to: string }> = { name: 'redirects' };
+export const redirects: Table<{ to: string }> = { name: 'redirects', sparse: true };
 
 /** By approval: the parts that show its buttons, and its outcome once it has one. */
 export const cards: Table<{ open: string[]; outcome?: string }> = { name: 'cards' };

@@ -75,6 +75,7 @@ export class Leader {
     this.#intake = intake;
     term.signal.addEventListener('abort', () => this.#wake());
     try {
+      for (const table of rules.tables.filter(({ sparse }) => sparse)) await store.learnKeys(table);
       for (const table of rules.tables.filter(({ effect }) => effect)) {
         this.#effects.match(await store.openRows(table), { resumed: true, position: this.#head.sequence });
       }

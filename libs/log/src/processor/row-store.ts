@@ -2,6 +2,7 @@ import type { ServiceName } from '@onedoor/contracts';
 import type { Lease } from '@onedoor/db';
 import type { Position } from '../commit.ts';
 import { ByRow, Draft, type RowChange } from './draft.ts';
+import { KnownKeys, MAX_KNOWN_KEYS } from './known-keys.ts';
 import { RowCache } from './row-cache.ts';
 import type { AnyTable } from './service.ts';
 
@@ -14,6 +15,7 @@ export class RowStore {
   readonly #lease: Lease;
   readonly #service: ServiceName;
   readonly #cache = new RowCache();
+  readonly #keys = new KnownKeys();
   readonly #statementNames = new Map<string, string>();
   /** What the log holds and the tables do not yet. */
   #unwritten = new ByRow<RowChange>();
@@ -32,6 +34,7 @@ export class RowStore {
     // What was read is kept here too, so that the cache's turnover cannot undo progress.
     const seen = new ByRow<unknown>();
     const known = (table: AnyTable, key: string): unknown => {
+      if (this.#keys.isAbsent(table, key)) return null;
       const unwritten = this.#unwritten.of(table).get(key);
       if (unwritten) return unwritten.row;
       return seen.of(table).has(key) ? seen.of(table).get(key) : this.#cache.get(table, key);
@@ -48,7 +51,10 @@ export class RowStore {
 
   /** Takes in the changes up to a commit. Later drafts see them, whether or not they are projected yet. */
   keep(changes: Iterable<RowChange>, checkpoint: Checkpoint): void {
-    for (const change of changes) this.#unwritten.of(change.table).set(change.key, change);
+    for (const change of changes) {
+      this.#unwritten.of(change.table).set(change.key, change);
+      this.#keys.follow(change);
+    }
     this.#checkpoint = checkpoint;
   }
 
@@ -104,6 +110,11 @@ export class RowStore {
     return selects.length > 0
       ? this.#query(`select * from (${selects.join(' union all ')}) timers order by "dueAtMs"`, [])
       : [];
+  }
+
+  async learnKeys(table: AnyTable): Promise<void> {
+    const rows = await this.#query<{ key: string }>(`select key from ${table.name} limit ${MAX_KNOWN_KEYS + 1}`, []);
+    this.#keys.learn(table, rows.map(({ key }) => key));
   }
 
   async openRows(table: AnyTable): Promise<RowChange[]> {

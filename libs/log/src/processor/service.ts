@@ -6,6 +6,8 @@ export interface Table<Row, Effect = never> {
   name: string;
   /** A row is one piece of work. It keeps the trace in which it was made, for its effects and timers. */
   traced?: boolean;
+  /** It has few rows, and is mostly asked for ones that it does not have. */
+  sparse?: boolean;
   /** The values of the table's queried columns. */
   columns?(row: Row): Record<string, string | number | null>;
   /** Once this has passed, the row yields a `due` input, whose decision must move or clear it. */

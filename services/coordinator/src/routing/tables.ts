@@ -50,13 +50,14 @@ interface HeldRow {
 /** By sender: what waits for the platform to say who they are. */
 export const held: Table<HeldRow, Identification> = {
   name: 'held',
+  sparse: true,
   effect: ({ question, sinceMs }) => ({ id: `identify/${sinceMs}`, kind: 'identify-held', question }),
 };
 
 /** By thread: the bots' messages that were answered since a person last wrote. */
-export const chains: Table<{ depth: number }> = { name: 'chains' };
+export const chains: Table<{ depth: number }> = { name: 'chains', sparse: true };
 
-export const routes: Table<RouteRow> = { name: 'routes' };
+export const routes: Table<RouteRow> = { name: 'routes', sparse: true };
 export const threads: Table<ThreadRow> = { name: 'threads' };
 /** By thread: the workflow that took it. */
 export const takenThreads: Table<{ workflowId: string; muted: boolean }> = { name: 'taken_threads' };

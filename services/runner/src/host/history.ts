@@ -26,13 +26,14 @@ export function historyReader(db: Database): HistoryReader {
     // The checkpoint is read in the same statement, since Postgres can come back from a crash behind where it was.
     const { rows } = await sql<History & { place: number }>`
       select place, summaries.data as summary, (
-        select coalesce(json_agg(data order by turn), '[]') from (
+        select coalesce(json_agg(json_strip_nulls(to_json(past)) order by latest.turn), '[]') from (
           select data, turn, sum(bytes) over (order by turn desc) - bytes as newer_bytes
           from runs
           where session_id = wanted.session and turn < wanted.turn and status in ('completed', 'failed')
             and turn > coalesce((summaries.data->>'throughTurn')::int, 0)
           order by turn desc limit ${MAX_HISTORY_TURNS}
-        ) latest where newer_bytes < wanted.bytes
+        ) latest, json_to_record(data) past (turn int, person text, asked json, earlier text, response text)
+        where newer_bytes < wanted.bytes
       ) as runs
       from json_to_recordset(${JSON.stringify(wanted)})
         wanted (place int, session text, turn int, position bigint, summarised boolean, bytes int)

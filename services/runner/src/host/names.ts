@@ -28,10 +28,10 @@ export class Names {
   }
 
   async resolve(place: Place | undefined, { text, references = [] }: Said): Promise<string> {
+    if (references.length === 0) return text;
     const found = await Promise.all(
       references.map((reference) => this.#cache.fetch(`${place?.platform} ${reference} ${place?.workspace ?? ''}`)),
     );
-    if (found.length === 0) return text;
     return text.replace(/[@#]\w+/g, (token) => found[references.indexOf(token)] ?? token);
   }
 }
