@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Config } from '@onedoor/config';
 import type { Health } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
@@ -50,6 +51,8 @@ export async function startSystem({
   lifetime,
   prepare,
 }: SystemOptions): Promise<System> {
+  // By default a heap may grow to four times what is in use. Less than this costs turns a second.
+  setFlagsFromString('--heap-growing-percent=150');
   const { size: sizeBytes, replicas } = config().storage;
   const { natsUrl, databaseUrl, rootKey } = stores;
   const { environment } = config();

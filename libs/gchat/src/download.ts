@@ -13,7 +13,7 @@ export async function downloadFile(google: Google, { url: resourceName }: Platfo
   const options = { responseType: 'arraybuffer', timeout: DOWNLOAD_TIMEOUT_MS, signal } as const;
   try {
     const data = await patiently(() => media.download({ resourceName, alt: 'media' }, options), signal);
-    return new Uint8Array(data as ArrayBuffer);
+    return new Uint8Array(data as Buffer);
   } catch (error) {
     const tooLarge = (error as { code?: string }).code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE';
     throw unreadable(tooLarge ? 'It is larger than 50 MB.' : messageOf(error));

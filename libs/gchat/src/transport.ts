@@ -1,6 +1,5 @@
-import { EventEmitter } from 'node:events';
-import { MAX_FILE_BYTES, PLATFORM_TIMEOUT_MS } from '@onedoor/contracts';
-import { Agent, request } from 'undici';
+import { PLATFORM_TIMEOUT_MS } from '@onedoor/contracts';
+import { exchange } from '@onedoor/http';
 import { GoogleError, NotSentError } from './faults.ts';
 
 /** A call as Google's client library has prepared it. */
@@ -20,8 +19,6 @@ export interface AccessTokens {
   get(): Promise<string>;
   forget(token: string): void;
 }
-
-const connections = new Agent({ maxResponseSize: MAX_FILE_BYTES });
 
 /**
  * Stands where the client library expects its credentials, so that it never looks for any by itself. It reaches one
@@ -47,31 +44,24 @@ export function createTransport(rootUrl: string, tokens: AccessTokens): { reques
 async function send(call: Call, token: string): Promise<object> {
   const { url, method, params, data, timeout = PLATFORM_TIMEOUT_MS, startByMs = Infinity } = call;
   if (Date.now() > startByMs) throw new NotSentError('It could not be started in time.');
-  call.signal?.throwIfAborted();
-  // An emitter and a timer cost far less than AbortSignal.timeout.
-  const signal = new EventEmitter();
-  const abort = (): boolean => signal.emit('abort');
-  const timer = setTimeout(abort, timeout);
-  call.signal?.addEventListener('abort', abort);
+  const { status, headers, body } = await exchange(params ? `${url}?${call.paramsSerializer?.(params)}` : url, {
+    method,
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    body: data === undefined ? undefined : JSON.stringify(data),
+    timeoutMs: timeout,
+    signal: call.signal,
+  });
+  if (status >= 200 && status < 300)
+    return { data: call.responseType === 'arraybuffer' ? body : JSON.parse(body.toString()) };
+  const retryAfterMs = Number(headers['retry-after']) * 1000;
+  throw new GoogleError(status, detailOf(body), retryAfterMs > 0 ? retryAfterMs : undefined);
+}
+
+/** A proxy's error page is not JSON. */
+function detailOf(body: Buffer): string {
   try {
-    const { statusCode, headers, body } = await request(params ? `${url}?${call.paramsSerializer?.(params)}` : url, {
-      dispatcher: connections,
-      method,
-      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
-      body: data === undefined ? undefined : JSON.stringify(data),
-      signal,
-    });
-    if (statusCode >= 200 && statusCode < 300)
-      return { data: await (call.responseType === 'arraybuffer' ? body.arrayBuffer() : body.json()) };
-    const answer = (await body.json().catch(() => null)) as { error?: { message?: unknown } } | null;
-    const retryAfterMs = Number(headers['retry-after']) * 1000;
-    throw new GoogleError(
-      statusCode,
-      String(answer?.error?.message ?? ''),
-      retryAfterMs > 0 ? retryAfterMs : undefined,
-    );
-  } finally {
-    clearTimeout(timer);
-    call.signal?.removeEventListener('abort', abort);
+    return String(JSON.parse(body.toString()).error.message ?? '');
+  } catch {
+    return '';
   }
 }

@@ -1,7 +1,6 @@
-import { EventEmitter } from 'node:events';
 import { PLATFORM_TIMEOUT_MS } from '@onedoor/contracts';
+import { exchange } from '@onedoor/http';
 import { type FetchFunction, LogLevel, WebClient } from '@slack/web-api';
-import { Agent, type Dispatcher, request } from 'undici';
 
 export interface SlackSettings {
   botToken: string;
@@ -11,44 +10,22 @@ export interface SlackSettings {
 type FetchRequestInit = Parameters<FetchFunction>[1];
 type FetchResponse = Awaited<ReturnType<FetchFunction>>;
 
-const connections = new Agent();
-
-/** Twice as fast as the global fetch. It keeps the time limit itself, since the client's AbortSignal.timeout is costly. */
+/** The client's own time limit is an AbortSignal.timeout, which is costly. */
 async function pooledFetch(timeoutMs: number, url: string | URL, init: FetchRequestInit = {}): Promise<FetchResponse> {
-  const signal = new EventEmitter();
-  const timer = setTimeout(() => signal.emit('abort'), timeoutMs);
-  try {
-    const response = await request(url, {
-      dispatcher: connections,
-      method: 'POST',
-      headers: init.headers,
-      body: init.body as string,
-      signal,
-    });
-    // Read here, so that the connection is free again whatever the client does with the response.
-    return responseOf(String(url), response, await response.body.text());
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-function responseOf(
-  url: string,
-  { statusCode, statusText, headers }: Dispatcher.ResponseData,
-  text: string,
-): FetchResponse {
+  const request = { method: 'POST', headers: init.headers, body: init.body as string, timeoutMs };
+  const { status, headers, body } = await exchange(url, request);
   return {
-    ok: statusCode >= 200 && statusCode < 300,
-    status: statusCode,
-    statusText,
-    url,
+    ok: status >= 200 && status < 300,
+    status,
+    statusText: '',
+    url: String(url),
     headers: {
       get: (name) => headers[name.toLowerCase()]?.toString() ?? null,
       entries: () => Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]),
     },
-    text: async () => text,
-    json: async () => JSON.parse(text),
-    arrayBuffer: () => new Blob([text]).arrayBuffer(),
+    text: async () => body.toString(),
+    json: async () => JSON.parse(body.toString()),
+    arrayBuffer: async () => new Uint8Array(body).buffer,
   };
 }
 

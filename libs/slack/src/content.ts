@@ -19,8 +19,8 @@ export function authorOf(author: Author | undefined): Record<string, unknown> {
   return { username: author?.name, [author?.icon?.startsWith(':') ? 'icon_emoji' : 'icon_url']: author?.icon };
 }
 
-export function metadataOf(id: string, type: string = METADATA_TYPE): Record<string, unknown> {
-  return { event_type: type, event_payload: { id } };
+export function metadataOf(id: string, type: string = METADATA_TYPE): string {
+  return JSON.stringify({ event_type: type, event_payload: { id } });
 }
 
 function footOf({ approvalId, outcome }: Card): object {

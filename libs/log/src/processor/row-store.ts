@@ -114,7 +114,10 @@ export class RowStore {
 
   async learnKeys(table: AnyTable): Promise<void> {
     const rows = await this.#query<{ key: string }>(`select key from ${table.name} limit ${MAX_KNOWN_KEYS + 1}`, []);
-    this.#keys.learn(table, rows.map(({ key }) => key));
+    this.#keys.learn(
+      table,
+      rows.map(({ key }) => key),
+    );
   }
 
   async openRows(table: AnyTable): Promise<RowChange[]> {
