@@ -218,3 +218,19 @@ test('a stream whose limits discard is refused', async () => {
   await log.manager.streams.update('EVENTS', { max_msgs: 10 });
   await expect(connect()).rejects.toThrow('limits that discard');
 });
+
+test("a busy service's tables catch up by themselves, and before anyone is given an outcome", async () => {
+  const { log, start, databaseUrl, count } = await setUp();
+  await start().becomes('leading');
+  const burst = (name) =>
+    Promise.all(Array.from({ length: 50 }, () => log.commands.store('outbox', { body: { name } })));
+  const stored = () => withConnection(databaseUrl, (query) => query('select key, data from holds order by key'));
+
+  await burst('unasked');
+  await waitFor(async () => (await stored())[0]?.data.count === 50);
+
+  await burst('asked');
+  await burst('asked');
+  expect((await count('asked')).result).toEqual({ count: 101 });
+  expect((await stored())[0]).toEqual({ key: 'asked', data: { count: 101 } });
+});
