@@ -5,8 +5,8 @@ import { type Exchange, timeToReply } from './slack/driver.ts';
 import { CAN_READ_USAGE, forgetPeaks, peakMb, residentMb } from './systems/usage.ts';
 
 const GROWTH = 10;
-/** Halfway, as a ratio, to growth by the square. The smaller input partly fits in memory that a process has spare. */
-const MAX_MEMORY_GROWTH = 30;
+/** For twice the bytes. Growth by the square would give 4. */
+const MAX_MEMORY_GROWTH = 2.5;
 /** Enough to load all the code that the route needs. */
 const WARM_UP_BYTES = 1000;
 
@@ -29,15 +29,6 @@ export async function tenfold(bench: Bench, { name, agent, exchangeOf, bytes, ti
 
   const rows: Row[] = [];
   for (const [route, ask] of Object.entries(routes)) {
-    const addRow = (
-      what: string,
-      unit: string,
-      atMost: number,
-      [small, samples]: readonly [number[], number[]],
-    ): void => {
-      const ratio = ratioOf(`to ${titles.small}`, samples, small);
-      rows.push({ what: `${titles.large} ${route}${what}`, samples, unit, ratio, target: { atMost } });
-    };
     // On new processes, since one that has handled a large input keeps the memory, and would seem to need none.
     async function addedMb(size: number): Promise<number> {
       await onedoor.stop();
@@ -49,11 +40,19 @@ export async function tenfold(bench: Bench, { name, agent, exchangeOf, bytes, ti
       await ask(exchangeOf(size));
       return peakMb(pid) - beforeMb;
     }
-    if (CAN_READ_USAGE)
-      addRow(': what it adds to peak memory', 'MB', MAX_MEMORY_GROWTH, await interleave(1, sizes, addedMb));
+    const what = `${titles.large} ${route}`;
+    if (CAN_READ_USAGE) {
+      // Against half, since a tenth would fit in the memory that a process has spare.
+      const [half, samples] = await interleave(bench.rounds, [bytes / 2, bytes], addedMb);
+      const ratio = ratioOf('to half the size', samples, half);
+      const target = { atMost: MAX_MEMORY_GROWTH };
+      rows.push({ what: `${what}: what it adds to peak memory`, samples, unit: 'MB', ratio, target });
+    }
     const timeOf = (size: number): Promise<number> => ask(exchangeOf(size));
     await interleave(1, sizes, timeOf);
-    addRow('', 'ms', GROWTH, await interleave(bench.rounds, sizes, timeOf));
+    const [small, samples] = await interleave(bench.rounds, sizes, timeOf);
+    const ratio = ratioOf(`to ${titles.small}`, samples, small);
+    rows.push({ what, samples, unit: 'ms', ratio, target: { atMost: GROWTH } });
   }
   await onedoor.stop();
   return rows;
