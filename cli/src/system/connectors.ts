@@ -4,7 +4,7 @@ import type { Connector } from '@onedoor/web';
 import { stringify } from 'yaml';
 import { CONFIGURATION_PAGE, gchatSetup } from '../setup/gchat.ts';
 import { manifestFor, slackSetup } from '../setup/slack.ts';
-import type { Setting } from './services.ts';
+import type { Setting } from './setting.ts';
 
 /** What the console's Connect button does, for each platform. */
 export function connectorsOf({ config, log, platforms }: Setting): Record<string, Connector> {

@@ -2,7 +2,7 @@ import type { RunningService } from '@onedoor/contracts';
 import { connectEmail, EMAIL } from '@onedoor/email';
 import { startOutbox } from '@onedoor/outbox';
 import { POST_LIMITS } from './platforms.ts';
-import type { Setting } from './services.ts';
+import type { Setting } from './setting.ts';
 
 export function startOutboxWithEmail(setting: Setting): RunningService {
   const { config, platforms, logger } = setting;

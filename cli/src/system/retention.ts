@@ -1,6 +1,6 @@
 import { messageOf, type RunningService } from '@onedoor/contracts';
 import { readLedger } from '@onedoor/log';
-import type { Setting } from './services.ts';
+import type { Setting } from './setting.ts';
 
 const CHECK_INTERVAL_MS = 1000;
 const MAX_INTERVAL_MS = 24 * 3600_000;

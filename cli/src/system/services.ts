@@ -1,22 +1,12 @@
 import { fileURLToPath } from 'node:url';
-import type { Config } from '@onedoor/config';
-import type { Platforms, RunningService } from '@onedoor/contracts';
-import { type Foundation, watchCapacity } from '@onedoor/log';
-import type { Installations } from '@onedoor/slack';
-import type { FastifyInstance } from 'fastify';
+import type { RunningService } from '@onedoor/contracts';
+import { watchCapacity } from '@onedoor/log';
 import { LINK_READERS } from './links.ts';
 import { ROOM_NAME_RULES, SUBSCRIBING_PLATFORMS } from './platforms.ts';
 import { withRetention } from './retention.ts';
 import { SERVICE_NAMES, type Service } from './service-names.ts';
+import type { Setting } from './setting.ts';
 import { workerEnvironment } from './worker-environment.ts';
-
-export interface Setting extends Foundation {
-  app: FastifyInstance;
-  platforms: Platforms;
-  installations: Installations;
-  config(): Config;
-  url(): string;
-}
 
 export interface Started extends RunningService {
   /** The config, or a file that it names, has changed. */

@@ -1,11 +1,11 @@
 export { SLACK, WORKSPACE_ID } from './ids.ts';
-export { type Approval, approvalIn, installLinkOf } from './install-ticket.ts';
+export { type Approval, approvalIn, INSTALL_PATH, installLinkOf } from './install-ticket.ts';
 export { Installations } from './installations.ts';
 export { SLACK_POST_LIMITS } from './limits.ts';
 export { readSlackLink } from './links.ts';
 export { creationLinkOf, manifestOf, scopesFor } from './manifest.ts';
 export { escapeText } from './mrkdwn.ts';
-export { authorizeUrlOf, exchangeCode, INSTALL_PATH, type OAuthApp, REDIRECT_PATH, uninstallApp } from './oauth.ts';
+export { authorizeUrlOf, exchangeCode, type OAuthApp, REDIRECT_PATH, uninstallApp } from './oauth.ts';
 export { translatePayload } from './payloads.ts';
 export { openingFault, probeAppToken, probeBotToken } from './probes.ts';
 export { validRoomName } from './room-name.ts';

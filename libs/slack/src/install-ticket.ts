@@ -1,5 +1,6 @@
 import { isSameSignature, type Signer } from '@onedoor/contracts';
-import { INSTALL_PATH } from './oauth.ts';
+
+export const INSTALL_PATH = '/slack/install';
 
 const TICKET_LIFETIME_MS = 24 * 3600_000;
 

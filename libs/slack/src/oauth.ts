@@ -3,7 +3,6 @@ import { createClient } from './client.ts';
 import { codeOf } from './faults.ts';
 import type { Installation } from './installations.ts';
 
-export const INSTALL_PATH = '/slack/install';
 export const REDIRECT_PATH = '/slack/oauth';
 
 export interface OAuthApp {

@@ -14,11 +14,9 @@ import { Projector } from './projector.ts';
 import type { RowStore } from './row-store.ts';
 import type { Performer, Rules } from './service.ts';
 import type { Head } from './takeover.ts';
+import { Timers } from './timers.ts';
 import { startDecisionSpans } from './traces.ts';
 
-const MAX_TIMERS_PER_BATCH = 200;
-/** Keeps a timer whose decision did not clear it from spinning the loop. */
-const STUCK_TIMER_PAUSE_MS = 1000;
 const MAX_SLEEP_MS = 60_000;
 /** What a successor may have to read again, of inputs that recorded nothing. */
 const MAX_UNRECORDED_CHARACTERS = 16 * 1024 * 1024;
@@ -42,10 +40,10 @@ export class Leader {
   readonly #options: LeaderOptions;
   readonly #effects: OpenEffects;
   readonly #projector: Projector;
+  readonly #timers: Timers;
   #head: Head;
   #intake: Intake | undefined;
   #results: Entry[] = [];
-  #nextDueMs = 0;
   #nextTrimMs: number;
   /** How much had been taken at the last commit, and of commands at the last trim. */
   #recorded = 0;
@@ -57,6 +55,7 @@ export class Leader {
     this.#options = options;
     this.#head = options.head;
     this.#projector = new Projector(options.log, options.store);
+    this.#timers = new Timers(options.store, options.rules.tables);
     this.#nextTrimMs = Date.now() + options.trimIntervalMs;
     this.#effects = new OpenEffects(options.rules.name, options.performer, (result, trace) => {
       this.#results.push({ trace, input: { kind: 'result', result } });
@@ -87,11 +86,11 @@ export class Leader {
       for (;;) {
         // Lets everything that is ready to arrive join this batch.
         await nextTurn();
-        term.signal.throwIfAborted();
         if (Date.now() >= this.#projector.dueAtMs) await this.#projector.flush();
+        term.signal.throwIfAborted();
         const saturated = performer.isSaturated?.() ?? false;
         // What was stored before a deadline passed must be seen before that deadline's timer.
-        const dueMs = !saturated && intake.hasReached(headsAtStart) ? this.#nextDueMs : Number.POSITIVE_INFINITY;
+        const dueMs = !saturated && intake.hasReached(headsAtStart) ? this.#timers.nextDueMs : Number.POSITIVE_INFINITY;
         await this.#tidy(intake);
         if (this.#results.length > 0 || (!saturated && intake.hasArrivals()) || Date.now() >= dueMs) {
           const timers = Date.now() >= dueMs ? await this.#dueTimers() : [];
@@ -99,7 +98,8 @@ export class Leader {
         } else if (this.#stopAt && intake.hasReached(this.#stopAt) && !performer.isBusy?.()) {
           await this.#recordPositions(intake, 0);
           return await this.#projector.flush();
-        } else await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs, this.#projector.dueAtMs));
+        } else if (!term.signal.aborted)
+          await this.#sleepUntil(Math.min(dueMs, this.#nextTrimMs, this.#projector.dueAtMs));
       }
     } finally {
       this.#effects.close();
@@ -123,7 +123,7 @@ export class Leader {
     const { draft, value: decided } = await this.#decide(entries, id);
     if (decided.eventsAsJson.length > 0)
       await this.#commit(id, decided.eventsAsJson, draft.changes, intake, entries.length);
-    else if (entries.some(({ input }) => input.kind === 'due')) this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
+    else if (entries.some(({ input }) => input.kind === 'due')) this.#timers.pause();
     for (const span of spans ?? []) span.end();
     this.#projector.reply(decided.replies);
   }
@@ -144,7 +144,7 @@ export class Leader {
       // A rejected timer would stay due, and be recorded again without end.
       if (entry.input.kind === 'due') {
         entries.splice(entries.indexOf(entry), 1);
-        this.#nextDueMs = Date.now() + STUCK_TIMER_PAUSE_MS;
+        this.#timers.pause();
       } else entry.input = rejection(error);
     }
   }
@@ -166,18 +166,12 @@ export class Leader {
     this.#effects.match(changes, { resumed: false, position: sequence });
     this.#projector.add(changes, { sequence, counter: header.counter, commitId: id }, entries);
     meters?.committed(rules.name, eventsAsJson, (performance.now() - sinceMs) / 1000);
-    for (const { table, row } of changes) {
-      if (row !== null) this.#nextDueMs = Math.min(this.#nextDueMs, table.dueAtMs?.(row) ?? Number.POSITIVE_INFINITY);
-    }
+    this.#timers.follow(changes);
   }
 
   async #dueTimers(): Promise<Entry[]> {
     await this.#projector.flush();
-    const timers = await this.#options.store.timers(this.#options.rules.tables, MAX_TIMERS_PER_BATCH + 1);
-    const nowMs = Date.now();
-    const due = timers.filter((timer) => timer.dueAtMs <= nowMs).slice(0, MAX_TIMERS_PER_BATCH);
-    this.#nextDueMs = timers[due.length]?.dueAtMs ?? Number.POSITIVE_INFINITY;
-    return due.map(({ table, key }) => ({ input: { kind: 'due', table, key } }));
+    return this.#timers.takeDue();
   }
 
   /** Inputs that record nothing, such as repeats, are passed by an empty commit. */

@@ -1,8 +1,7 @@
 import { type CommandOf, digestOfValue, type NoteRow, type Outcome, type RunRow, refuse } from '@onedoor/contracts';
 import type { Table } from '@onedoor/log';
 import type { Decision, SliceEvolvers } from '../decision.ts';
-import { runOfAttempt } from '../runs/tables.ts';
-import { STALE } from '../steps/steps.ts';
+import { runOfAttempt, STALE } from '../runs/tables.ts';
 
 // An agent's memories and playbooks.
 

@@ -2,7 +2,7 @@ import { keyOn } from '@onedoor/contracts';
 import type { SliceEvolvers } from '../decision.ts';
 import { runs } from '../runs/tables.ts';
 import { withRunAt } from './rate.ts';
-import { agentsOfThread, chains, held, idOfSender, people, rates, routes, threads } from './tables.ts';
+import { chains, held, idOfSender, people, rates, routes, threads } from './tables.ts';
 
 export const routingEvolvers = {
   // The reason is kept in the log, and in the command's outcome.
@@ -11,17 +11,9 @@ export const routingEvolvers = {
     rows.put(people, person, { email, name: content?.name, validUntilMs }),
   'person.counted': ({ person, sentAtMs }, rows) =>
     rows.put(rates, person, withRunAt(rows.get(rates, person), sentAtMs)),
-  'thread.joined'({ thread, agentId, bound, person }, rows) {
-    const old = rows.get(threads, thread);
-    const { starter = person, crowded } = old ?? {};
-    const others = old && agentsOfThread(old).filter((other) => other.agentId !== agentId || other.bound !== bound);
-    rows.put(threads, thread, {
-      agentId,
-      bound,
-      others: others?.length ? others : undefined,
-      starter,
-      crowded: crowded || starter !== person || undefined,
-    });
+  'thread.joined'({ thread, agentId, bound, person, others }, rows) {
+    const { starter = person, crowded } = rows.get(threads, thread) ?? {};
+    rows.put(threads, thread, { agentId, bound, others, starter, crowded: crowded || starter !== person || undefined });
   },
   'thread.muted': ({ thread }, rows) => rows.patch(threads, thread, { muted: true }),
   'chain.changed': ({ thread, depth }, rows) =>

@@ -19,7 +19,7 @@ import { CONTROLS, controlWordOf, conversationOf } from './control.ts';
 import { hold } from './hold.ts';
 import { ignore } from './ignore.ts';
 import { stopThread } from './stop-thread.ts';
-import { findIdentity, held, idOfSender, threads } from './tables.ts';
+import { agentsOfThread, findIdentity, held, idOfSender, threads } from './tables.ts';
 import { type Route, whoAnswers } from './who-answers.ts';
 import { offerToWorkflows } from './workflows.ts';
 
@@ -111,5 +111,6 @@ function joinThread(
 ): void {
   const old = message.place.thread === undefined ? undefined : decision.get(threads, thread);
   if (old?.agentId === agentId && old.bound === bound && !old.muted && (old.crowded || old.starter === person)) return;
-  decision.emit({ type: 'thread.joined', thread, agentId, bound, person });
+  const others = old && agentsOfThread(old).filter((other) => other.agentId !== agentId || other.bound !== bound);
+  decision.emit({ type: 'thread.joined', thread, agentId, bound, person, others: others?.length ? others : undefined });
 }

@@ -1,4 +1,13 @@
-import { isFinished, type LoadRow, originOf, type RunRow, type SummaryRow, type Usage } from '@onedoor/contracts';
+import {
+  isFinished,
+  type LoadRow,
+  originOf,
+  type Refusal,
+  type RunRow,
+  refuse,
+  type SummaryRow,
+  type Usage,
+} from '@onedoor/contracts';
 import type { RowReader, Table } from '@onedoor/log';
 
 export type RunEffect = { kind: 'attempt' | 'identify'; run: RunRow };
@@ -65,6 +74,8 @@ export function addUsage(total: Usage | undefined, more: Usage): Usage {
     cost: (total?.cost ?? 0) + more.cost,
   };
 }
+
+export const STALE: Refusal = refuse('stale_attempt', 'This attempt is no longer the one that counts.');
 
 /** The run, if this attempt is still the one that counts. */
 export function runOfAttempt(

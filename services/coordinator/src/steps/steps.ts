@@ -5,7 +5,6 @@ import {
   digestOfValue,
   type Outcome,
   permissionFor,
-  type Refusal,
   type RunRow,
   refuse,
   ruleFor,
@@ -17,15 +16,13 @@ import type { Decision } from '../decision.ts';
 import { reportToolCall } from '../jobs/workflows.ts';
 import { exhaustedBudget } from '../runs/budget.ts';
 import { failRun } from '../runs/lifecycle.ts';
-import { runOfAttempt } from '../runs/tables.ts';
+import { runOfAttempt, STALE } from '../runs/tables.ts';
 import { requestApproval } from './approvals.ts';
 import { keyOfStep, steps } from './tables.ts';
 
 const MAX_STEPS_PER_RUN = 5000;
 const UNKNOWN_OUTCOME =
   'Outcome unknown: this was started before a crash, and may or may not have taken effect. It was not repeated.';
-
-export const STALE: Refusal = refuse('stale_attempt', 'This attempt is no longer the one that counts.');
 
 type Begin = CommandOf<'step.begin'>;
 
