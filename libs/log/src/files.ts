@@ -47,7 +47,7 @@ export class Files {
 
   async find(digest: string): Promise<Buffer | undefined> {
     const found = await this.#store.get(digest);
-    return found ? Buffer.concat(await Readable.fromWeb(found.data).toArray()) : undefined;
+    return found ? Buffer.concat(await Readable.from(found.data).toArray()) : undefined;
   }
 
   async get(digest: string): Promise<Buffer> {
