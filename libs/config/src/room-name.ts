@@ -1,7 +1,7 @@
 import { Liquid } from 'liquidjs';
 
-/** No file may be read, and a value is never evaluated as a template. */
-const liquid = new Liquid({ strictVariables: true, strictFilters: true, templates: {} });
+/** Made on first use, since that loads the locale's data. */
+let liquid: Liquid | undefined;
 
 export interface RoomNameValues {
   id: string;
@@ -11,5 +11,7 @@ export interface RoomNameValues {
 }
 
 export function renderRoomName(template: string, values: RoomNameValues): string {
+  // No file may be read, and a value is never evaluated as a template.
+  liquid ??= new Liquid({ strictVariables: true, strictFilters: true, templates: {} });
   return liquid.parseAndRenderSync(template, values);
 }

@@ -4,6 +4,7 @@ export * from './automation-visibility.ts';
 export * from './automations.ts';
 export * from './chat.ts';
 export * from './command.ts';
+export * from './compile-when-hot.ts';
 export * from './console.ts';
 export * from './coordinator-commands.ts';
 export * from './coordinator-events.ts';

@@ -1,4 +1,4 @@
-import { type ChatMessage, ignored, type Translation } from '@onedoor/contracts';
+import { type ChatMessage, compileWhenHot, ignored, type Translation } from '@onedoor/contracts';
 import { z } from 'zod';
 import { bodyOfStop } from './controls.ts';
 import { SLACK, SlackId, Timestamp, timeMsOf } from './ids.ts';
@@ -42,7 +42,7 @@ const Message = MessageBody.extend({
 });
 type Message = z.infer<typeof Message>;
 
-const compiled = { envelope: z.compile(Envelope), message: z.compile(Message) };
+const compiled = { envelope: compileWhenHot(Envelope), message: compileWhenHot(Message) };
 
 /** Every event becomes a command: a message to route, or the reason why there is none. */
 export function translateEvent(payload: unknown, nowMs: number): Translation {

@@ -18,24 +18,31 @@ function textOf(value: unknown): string {
 
 type Escape = (text: string) => string;
 
-const liquid = new Liquid({
-  strictFilters: true,
-  templates: {},
-  renderLimit: RENDER_LIMIT_MS,
-  memoryLimit: RENDER_LIMIT_CHARACTERS,
-  timezoneOffset: 0,
-  outputEscape(this: { context: { globals: object } }, value: unknown) {
-    return (this.context.globals as { [ESCAPE]: Escape })[ESCAPE](textOf(value));
-  },
-} as ConstructorParameters<typeof Liquid>[0]);
-for (const tag of UNSAFE_TAGS) delete liquid.tags[tag];
+let engine: Liquid | undefined;
+
+/** Made on first use, since that loads the locale's data. */
+function liquid(): Liquid {
+  if (engine) return engine;
+  engine = new Liquid({
+    strictFilters: true,
+    templates: {},
+    renderLimit: RENDER_LIMIT_MS,
+    memoryLimit: RENDER_LIMIT_CHARACTERS,
+    timezoneOffset: 0,
+    outputEscape(this: { context: { globals: object } }, value: unknown) {
+      return (this.context.globals as { [ESCAPE]: Escape })[ESCAPE](textOf(value));
+    },
+  } as ConstructorParameters<typeof Liquid>[0]);
+  for (const tag of UNSAFE_TAGS) delete engine.tags[tag];
+  return engine;
+}
 
 /** A symbol, so that no template can name it. */
 const ESCAPE = Symbol('escape');
 
 /** Values are written out once, and what they hold is never read as Liquid. */
 export function render(template: string, scope: Values, escapeValue: Escape = (text) => text): string {
-  return liquid.parseAndRenderSync(template, { ...scope }, { globals: { [ESCAPE]: escapeValue } });
+  return liquid().parseAndRenderSync(template, { ...scope }, { globals: { [ESCAPE]: escapeValue } });
 }
 
 export function templateOfCondition(condition: string): string {
@@ -48,5 +55,5 @@ export function holds(condition: string, scope: Values): boolean {
 
 /** The path of each value that a template reads. Throws if it is not Liquid. */
 export function referencesOf(template: string): unknown[][] {
-  return liquid.globalVariableSegmentsSync(template, { partials: false });
+  return liquid().globalVariableSegmentsSync(template, { partials: false });
 }

@@ -1,4 +1,4 @@
-import { Envelope, type ServiceName } from '@onedoor/contracts';
+import { compileWhenHot, Envelope, type ServiceName } from '@onedoor/contracts';
 import { z } from 'zod';
 import { cleanJson } from '../clean-json.ts';
 import {
@@ -19,7 +19,7 @@ import type { Rules } from './service.ts';
 const MAX_BATCH_ENTRIES = 500;
 const MAX_BATCH_CHARACTERS = 512 * 1024;
 
-const CompiledEnvelope = z.compile(Envelope);
+const CompiledEnvelope = compileWhenHot(Envelope);
 const CommandBatch = z.object({ v: z.number(), commands: z.array(z.unknown()) });
 
 /** The last sequence of each subject that a service reads. */

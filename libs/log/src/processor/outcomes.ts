@@ -1,16 +1,16 @@
-import { event, Outcome, type Recorded, type ServiceName } from '@onedoor/contracts';
+import { compileWhenHot, event, Outcome, type Recorded, type ServiceName } from '@onedoor/contracts';
 import { z } from 'zod';
 import type { Rows, Rules, Table } from './service.ts';
 import { stamping } from './traces.ts';
 
 /** The events that the loop itself records for every service. */
-export const LoopEvent = z.compile(
+export const LoopEvent = compileWhenHot(
   z.discriminatedUnion('type', [
     event('command.settled', { fingerprint: z.string().optional(), outcome: Outcome }),
     event('input.rejected', { reason: z.string() }),
   ]),
 );
-export type LoopEvent = z.infer<typeof LoopEvent>;
+export type LoopEvent = ReturnType<typeof LoopEvent.parse>;
 
 export interface OutcomeRow {
   fingerprint?: string;

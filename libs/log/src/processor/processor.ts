@@ -4,7 +4,7 @@ import { type Database, Lease, migrate } from '@onedoor/db';
 import type { Logger } from '@onedoor/telemetry';
 import type { Log } from '../connect.ts';
 import { HELD_STATE, heldTerm } from '../record/hold.ts';
-import { compileOnUse } from './compile-on-use.ts';
+import { compileByType } from './compile-by-type.ts';
 import { Leader } from './leader.ts';
 import { RowStore } from './row-store.ts';
 import type { Performer, Rules } from './service.ts';
@@ -38,7 +38,7 @@ export function startProcessor(
   newPerformer: (term: number) => Performer,
 ): RunningService {
   const { log, db, databaseUrl, trimIntervalMs = TRIM_INTERVAL_MS } = foundation;
-  const rules = { ...given, commands: compileOnUse(given.commands), events: compileOnUse(given.events) };
+  const rules = { ...given, commands: compileByType(given.commands), events: compileByType(given.events) };
   const logger = foundation.logger.child({ service: rules.name });
   let health: Health = { ready: false, state: 'starting' };
   let stopping = false;

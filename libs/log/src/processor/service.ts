@@ -1,5 +1,4 @@
-import type { Outcome, Recorded, ServiceName } from '@onedoor/contracts';
-import type { ZodType } from 'zod';
+import type { Outcome, Parser, Recorded, ServiceName } from '@onedoor/contracts';
 
 /** Rows by key. Timers and open effects are functions of a row, so reacting and recovering are the same code. */
 export interface Table<Row, Effect = never> {
@@ -52,8 +51,6 @@ export type Input<Command, Result> =
   | { kind: 'event'; from: ServiceName; event: Recorded<{ type: string }> }
   | { kind: 'result'; result: Result }
   | { kind: 'due'; table: string; key: string };
-
-export type Parser<Value> = Pick<ZodType<Value>, 'parse' | 'safeParse'>;
 
 /** The pure part of a service. */
 export interface Rules<Command = unknown, Event extends { type: string } = { type: string }, Result = unknown> {
