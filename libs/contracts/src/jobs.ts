@@ -63,3 +63,6 @@ export type JobEnded = z.infer<typeof JobEnded>;
 
 /** The ids of the scheduler's deliveries begin with this. */
 export const POST_ID_PREFIX = 'post';
+
+/** A job's run that carries out a playbook starts with this, and then holds a copy of the playbook. */
+export const PLAYBOOK_OPENING = 'Carry out the playbook';

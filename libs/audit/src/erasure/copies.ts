@@ -1,4 +1,4 @@
-import { keyOfPlace } from '@onedoor/contracts';
+import { keyOfPlace, PLAYBOOK_OPENING } from '@onedoor/contracts';
 import type { Trail, TrailEvent } from './trail.ts';
 
 /** The built-in tools whose results can quote other runs, or a room. */
@@ -13,7 +13,7 @@ const OPENING = /^.{1,80}/su;
 
 /**
  * Finds what Onedoor itself copied from erased text into other people's runs: a summary, what was read of a thread or
- * a room, and the result of a built-in tool. The rest of those runs is theirs, and stays.
+ * a room, a playbook that a job was given, and the result of a built-in tool. The rest is theirs, and stays.
  */
 export class Copies {
   readonly #trail: Trail;
@@ -50,6 +50,7 @@ export class Copies {
     if (place && this.#near.has(keyOfPlace(place))) this.#near.add(run?.runId ?? runId);
     if (run?.sessionId && (this.#near.has(run.runId) || this.#near.has(run.sessionId)))
       this.#near.add(run.runId).add(run.sessionId);
+    if (run?.job && content?.text?.startsWith(PLAYBOOK_OPENING)) return this.#quotes(content.text);
     if (type === 'run.briefed' && this.#quotes(content?.earlier)) this.#near.add(runId);
     if (type === 'run.briefed' || type === 'session.summarised') return this.#near.has(runId);
 

@@ -4,6 +4,7 @@ import {
   type JobRequest,
   nameOfCaller,
   type Outcome,
+  PLAYBOOK_OPENING,
   type Refusal,
   type RunRow,
   refuse,
@@ -36,7 +37,7 @@ export function startJob({ job, content }: CommandOf<'job.start'>, decision: Dec
       'invalid',
       `It has no playbook "${content.playbook}". Ask it to save one of that name, for everyone.`,
     );
-  const text = [steps && `Carry out the playbook "${content.playbook}":\n\n${steps}`, content.task].filter(Boolean);
+  const text = [steps && `${PLAYBOOK_OPENING} "${content.playbook}":\n\n${steps}`, content.task].filter(Boolean);
 
   const where =
     job.resumes && origin
