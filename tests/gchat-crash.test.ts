@@ -37,15 +37,18 @@ test(`on Google Chat, no acknowledged message is lost, doubled or out of order, 
   }
 
   const total = THREADS * MESSAGES_PER_THREAD;
-  const chaos = startChaos(onedoor, services, total);
+  const chaos = startChaos(onedoor, services, total - THREADS);
+  // The kills begin once answers are streaming, or the outbox could be down for every one of them.
+  const streaming = waitFor(async () => (await onedoor.events('preview.shown')).length > 5);
   const converse = async (_, number) => {
     const texts = Array.from({ length: MESSAGES_PER_THREAD }, (_, index) =>
-      (number + index) % MESSAGES_PER_THREAD ? `${number}/${index}` : `${number}/${index} slow`,
+      index > 0 && (number + index) % MESSAGES_PER_THREAD ? `${number}/${index}` : `${number}/${index} slow`,
     );
-    let thread;
-    for (const text of texts) {
+    let thread = await gchat.mention(texts[0]);
+    await streaming;
+    for (const text of texts.slice(1)) {
       // A mention comes over HTTP and from Pub/Sub, and a plain follow-up from Pub/Sub alone.
-      const isPlain = (await chaos.nextMessage()) % 2 && thread;
+      const isPlain = (await chaos.nextMessage()) % 2;
       thread = await (isPlain ? gchat.say : gchat.mention)(text, { thread });
       await sleep(random() * 200);
     }
