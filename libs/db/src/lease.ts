@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { CONNECT_TIMEOUT_MS, QUERY_TIMEOUT_MS } from './database.ts';
 
-const PING_INTERVAL_MS = 1000;
+const PING_INTERVAL_MS = 1500;
 const STANDBY_POLL_MS = 250;
 
 const SESSION_SETTINGS = [

@@ -6,7 +6,7 @@ import type { Log } from './connect.ts';
 import { unpack } from './payload.ts';
 
 /** A consumer on another server of a cluster can die unseen. On a lone server it dies with the connection. */
-const HEARTBEAT_MS = { cluster: 500, lone: 5000 };
+const HEARTBEAT_MS = { cluster: 500, lone: 10_000 };
 const RETRY_MS = 200;
 const PREFETCHED_MESSAGES = 32;
 const ABANDONED_AFTER_MS = 10_000;

@@ -1,7 +1,8 @@
 import { type Health, messageOf, type RunningService } from '@onedoor/contracts';
 import { type Database, findSettings } from '@onedoor/db';
 
-const CHECK_INTERVAL_MS = 1000;
+const CHECK_INTERVAL_MS = 2000;
+const RECHECK_MS = 100;
 
 /** The API can answer only while it can read. */
 export function watchDatabase(db: Database): RunningService {
@@ -13,7 +14,7 @@ export function watchDatabase(db: Database): RunningService {
       () => ({ ready: true, state: 'up' }),
       (error) => ({ ready: false, state: `down: ${messageOf(error)}` }),
     );
-    if (!stopped) timer = setTimeout(check, health.ready ? CHECK_INTERVAL_MS : CHECK_INTERVAL_MS / 10);
+    if (!stopped) timer = setTimeout(check, health.ready ? CHECK_INTERVAL_MS : RECHECK_MS);
   };
   void check();
   return {

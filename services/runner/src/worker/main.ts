@@ -55,7 +55,7 @@ process.on('unhandledRejection', (reason) => {
 
 // A thread of its own ends this process, and its children, when the host is gone, even while an agent spins.
 const watchHost = `const host = ${process.ppid};
-  setInterval(() => process.ppid === host || process.kill(-process.pid, 'SIGKILL'), 500);`;
+  setInterval(() => process.ppid === host || process.kill(-process.pid, 'SIGKILL'), 1000);`;
 new Worker(watchHost, { eval: true });
 process.on('disconnect', () => process.kill(-process.pid, 'SIGKILL'));
 
