@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
 import type { RunningService } from '@onedoor/contracts';
-import { watchCapacity } from '@onedoor/log';
 import { LINK_READERS } from './links.ts';
 import { ROOM_NAME_RULES, SUBSCRIBING_PLATFORMS } from './platforms.ts';
 import { withRetention } from './retention.ts';
@@ -52,9 +51,9 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
   'ingress-gchat': async (setting) => (await import('@onedoor/ingress-gchat')).startGchatIngress(setting.app, setting),
 
   async web(setting) {
-    const { app, log, db, logger, config, url } = setting;
+    const { app, log, db, door, logger, config, url } = setting;
     const { watchDatabase, webRoutes } = await import('@onedoor/web');
-    const [door, database] = [await watchCapacity(log), watchDatabase(db)];
+    const database = watchDatabase(db);
     app.register(webRoutes, {
       log,
       db,
@@ -70,7 +69,7 @@ export const STARTERS: Record<Service, (setting: Setting) => Promise<Started>> =
     });
     return {
       health: () => (database.health().ready ? door.health() : database.health()),
-      stop: async () => void (await Promise.all([door.stop(), database.stop()])),
+      stop: database.stop,
     };
   },
 };

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import type { Config } from '@onedoor/config';
 import type { Health } from '@onedoor/contracts';
 import { openDatabase } from '@onedoor/db';
-import { answerRollCalls, connectLog, type Log } from '@onedoor/log';
+import { answerRollCalls, connectLog, type Log, watchCapacity } from '@onedoor/log';
 import { Installations } from '@onedoor/slack';
 import { type Logger, startTracing } from '@onedoor/telemetry';
 import { type Address, createHttpServer, listen } from './http-server.ts';
@@ -89,6 +89,8 @@ export async function startSystem({
     lifetime.defer(() => server.close());
     await listen(server, { host: metricsHost, port: metricsPort }, '--metrics-');
   }
+  const door = await watchCapacity(log);
+  lifetime.defer(door.stop);
   const app = createHttpServer(health);
   lifetime.defer(() => Promise.race([app.close(), sleep(LAST_REQUESTS_MS)]));
 
@@ -100,6 +102,7 @@ export async function startSystem({
     databaseUrl,
     logger,
     app,
+    door,
     config,
     platforms: platformsOf(config, installations, log, publicUrl),
     installations,

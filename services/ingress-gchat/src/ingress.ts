@@ -1,7 +1,7 @@
 import type { Config } from '@onedoor/config';
 import type { RunningService } from '@onedoor/contracts';
 import { connectApp, createTokenCheck, endpointOf, GCHAT } from '@onedoor/gchat';
-import { type ConnectionWatch, type Log, watchCapacity, watchConnection } from '@onedoor/log';
+import { type ConnectionWatch, type Door, type Log, watchConnection } from '@onedoor/log';
 import type { Logger } from '@onedoor/telemetry';
 import type { FastifyInstance } from 'fastify';
 import { type Entrance, gchatEventsRoute } from './events-route.ts';
@@ -9,6 +9,7 @@ import { Puller } from './puller.ts';
 
 export interface IngressOptions {
   log: Log;
+  door: Door;
   logger: Logger;
   config(): Config;
   url(): string;
@@ -16,12 +17,11 @@ export interface IngressOptions {
 
 export async function startGchatIngress(
   server: FastifyInstance,
-  { log, config, url, logger: parent }: IngressOptions,
+  { log, door, config, url, logger: parent }: IngressOptions,
 ): Promise<RunningService & { reload(): void }> {
   // People's addresses are kept sealed. Without the root key this fails now, and not at the first message.
   if (config().gchat) log.secrets.sign('gchat-people', '');
   const logger = parent.child({ service: 'ingress-gchat' });
-  const door = await watchCapacity(log);
   let entrance: Entrance | undefined;
   let puller: Puller | undefined;
   let settings: string | undefined;
@@ -64,7 +64,7 @@ export async function startGchatIngress(
     health: () => (deafBecause() ? { ready: false, state: `down: ${deafBecause()}` } : door.health()),
     async stop() {
       await puller?.stop();
-      await Promise.all([connection.stop(), door.stop()]);
+      await connection.stop();
     },
   };
 }

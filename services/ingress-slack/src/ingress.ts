@@ -1,5 +1,5 @@
 import type { RunningService } from '@onedoor/contracts';
-import { type ConnectionWatch, watchCapacity, watchConnection } from '@onedoor/log';
+import { type ConnectionWatch, type Door, watchConnection } from '@onedoor/log';
 import { SLACK } from '@onedoor/slack';
 import type { FastifyInstance } from 'fastify';
 import { slackEventsRoute } from './events-route.ts';
@@ -9,11 +9,10 @@ import { type Intake, takePayload } from './take-payload.ts';
 
 export async function startSlackIngress(
   app: FastifyInstance,
-  options: InstallOptions,
+  options: InstallOptions & { door: Door },
 ): Promise<RunningService & { reload(): void }> {
-  const { log, installations, config } = options;
+  const { log, door, installations, config } = options;
   const logger = options.logger.child({ service: 'ingress-slack' });
-  const door = await watchCapacity(log);
   let socket: SocketMode | undefined;
   let settings: string | undefined;
 
@@ -66,7 +65,7 @@ export async function startSlackIngress(
     health: () => (socket?.downBecause ? { ready: false, state: `down: ${downBecause()}` } : door.health()),
     async stop() {
       await socket?.stop();
-      await Promise.all([connection.stop(), door.stop()]);
+      await connection.stop();
     },
   };
 }
