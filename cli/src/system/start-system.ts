@@ -52,7 +52,7 @@ export async function startSystem({
   prepare,
 }: SystemOptions): Promise<System> {
   // By default a heap may grow to four times what is in use. Less than this costs turns a second.
-  setFlagsFromString('--heap-growing-percent=150');
+  setFlagsFromString('--heap-growing-percent=100');
   const { size: sizeBytes, replicas } = config().storage;
   const { natsUrl, databaseUrl, rootKey } = stores;
   const { environment } = config();

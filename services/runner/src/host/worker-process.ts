@@ -16,6 +16,8 @@ import { relayRedacted } from './redactor.ts';
 const MAX_MISSED_PULSES = 8;
 /** Time for an aborted job to wind down, such as by cancelling a remote task. */
 const ABORT_GRACE_MS = 15_000;
+/** By default V8 lets a heap grow to four times what is in use, and on Node 24 keeps over 100 MB for new objects. */
+const FRUGAL_HEAP = ['--heap-growing-percent=50', '--max-semi-space-size=32'];
 
 interface Assignment {
   calls: HostCalls;
@@ -38,7 +40,7 @@ export class WorkerProcess {
     // A process group of its own keeps Ctrl-C from it, and lets one signal end whatever it started.
     const child = fork(workerPath, {
       env: workerEnvironment(),
-      execArgv: [],
+      execArgv: FRUGAL_HEAP,
       detached: true,
       serialization: 'advanced',
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],

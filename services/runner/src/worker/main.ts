@@ -1,12 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { batched, type HostCalls, type Job, type ToHost, type ToWorker, WORKER_PULSE_MS } from '../protocol.ts';
 import { execute } from './execute.ts';
 
 // The entry point of a worker process.
-
-// By default V8 lets a heap grow to four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=50');
 
 const send = batched<ToHost>((messages) => process.send?.(messages, undefined, undefined, () => {}));
 const running = new Map<number, AbortController>();
