@@ -17,7 +17,12 @@ export function createRegistry(readings: Reading[]): { registry: typeof register
 
   const events = counter('onedoor_events_total', 'Events recorded.', ['service', 'type']);
   const tokens = counter('onedoor_tokens_total', 'Tokens that models read and wrote.', ['type']);
-  const commits = histogram('onedoor_commit_seconds', 'Time to append and project.', ['service'], QUICK_SECONDS);
+  const commits = histogram(
+    'onedoor_commit_seconds',
+    'Time to append a commit, and start its effects.',
+    ['service'],
+    QUICK_SECONDS,
+  );
   const requests = histogram('onedoor_http_request_seconds', 'Time to answer.', ['route', 'status'], QUICK_SECONDS);
   const attempts = histogram('onedoor_attempt_seconds', 'Time that agents ran.', ['ending'], SLOW_SECONDS);
   return {
