@@ -52,8 +52,8 @@ test('on a full disk the door answers 503, health says why, and all that was ack
 
   const { answer, acknowledged } = await mentionUntilRefused(onedoor, 20_000);
   expect(answer.status).toBe(503);
-  await waitFor(async () => /disk/.test((await readiness(onedoor)).text));
-  expect((await readiness(onedoor)).status).toBe(503);
+  const told = await waitFor(() => readiness(onedoor).then((found) => /disk/.test(found.text) && found));
+  expect(told.status).toBe(503);
 
   await rm(ballast);
   await nats.stop();

@@ -16,7 +16,7 @@ import { cleanJson } from './clean-json.ts';
 import { FORMAT_VERSION } from './commit.ts';
 import type { Log } from './connect.ts';
 import { pack } from './payload.ts';
-import { explainFault } from './storage-faults.ts';
+import { DISK_FULL, explainFault } from './storage-faults.ts';
 import { commandSubject } from './streams.ts';
 
 /** Inside Slack's 3 s, so that ingress can still answer 503. */
@@ -46,7 +46,7 @@ type Connection = Pick<Log, 'nats' | 'jetstream' | 'files' | 'isConnected'>;
 
 /** Stores commands in order. NATS syncs every message, so all that gathers during one write shares the next. */
 export class CommandWriter {
-  /** The last write, if it failed. */
+  /** The last write, if it failed; or the last that found the disk full. */
   lastFailure: { cause: string; atMs: number } | undefined;
   readonly #log: Connection;
   readonly #waiting = new Map<ServiceName, Waiting[]>();
@@ -122,7 +122,8 @@ export class CommandWriter {
       const batch = queue.splice(0, batchLength(queue));
       try {
         await this.#publish(to, batch);
-        this.lastFailure = undefined;
+        // On a full disk a small write can still succeed, which proves nothing.
+        if (this.lastFailure?.cause !== DISK_FULL) this.lastFailure = undefined;
         for (const entry of batch) entry.resolve();
       } catch (cause) {
         this.lastFailure = { cause: explainFault(cause) ?? messageOf(cause), atMs: Date.now() };

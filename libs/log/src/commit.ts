@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { OnedoorError, type Recorded, type ServiceName } from '@onedoor/contracts';
 import type { Log } from './connect.ts';
 import { pack, unpack } from './payload.ts';
+import { DISK_FULL, explainFault } from './storage-faults.ts';
 import { EVENTS, eventSubject, type Writer } from './streams.ts';
 
 export const FORMAT_VERSION = 1;
@@ -76,11 +77,15 @@ export async function appendCommit(
 ): Promise<number> {
   const json = `${JSON.stringify({ v: FORMAT_VERSION, ...header }).slice(0, -1)},"events":[${eventsAsJson}]}`;
   // No Nats-Msg-Id: a repeated one bypasses the fence.
-  const { seq } = await log.jetstream.publish(eventSubject(service), await pack(log.files, json), {
-    expect: { lastSubjectSequence: afterSequence },
-    timeout: APPEND_TIMEOUT_MS,
-    retries: 1,
-  });
+  const { seq } = await log.jetstream
+    .publish(eventSubject(service), await pack(log.files, json), {
+      expect: { lastSubjectSequence: afterSequence },
+      timeout: APPEND_TIMEOUT_MS,
+      retries: 1,
+    })
+    .catch((cause) => {
+      throw explainFault(cause) === DISK_FULL ? new Error(DISK_FULL, { cause }) : cause;
+    });
   return seq;
 }
 
