@@ -40,10 +40,14 @@ export function spawnCli(args, { cwd, program = CLI, env = {}, input = '', onOut
 /** Those that fetch and browsers refuse, and then each that is handed out, since its owner may not listen yet. */
 const taken = new Set([5060, 5061, 6000, 6566, 6665, 6666, 6667, 6668, 6669, 6679, 6697, 10_080]);
 
+/** Each worker has ports of its own, since it cannot know which ones the others have handed out. */
+const LANES = 5;
+const LANE = Number(process.env.VITEST_POOL_ID ?? 0) % LANES;
+
 /** Below the range of outgoing connections, so that none of those takes it while its owner restarts. */
 export async function freePort() {
   for (;;) {
-    const port = 5000 + Math.floor(Math.random() * 9000);
+    const port = 5000 + LANES * Math.floor(Math.random() * (9000 / LANES)) + LANE;
     if (taken.has(port)) continue;
     taken.add(port);
     const server = createServer().listen(port, '127.0.0.1');
